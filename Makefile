@@ -1,6 +1,14 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
+ifneq ($(shell $(PYTHON) -c 'import sys; print(sys.version_info >= (3, 15))' 2>/dev/null),True)
+$(error ising-verify needs Python 3.15 or later, which $(PYTHON) is not; try make PYTHON=python3.15)
+endif
+
+# An environment that an older Python made is replaced.
+new_environment = $1/bin/python -c 'import sys; assert sys.version_info >= (3, 15)' 2>/dev/null \
+	|| $(PYTHON) -m venv --clear $1
+
 .PHONY: verify test lint figures bench timings
 
 verify: .venv/.installed
@@ -25,7 +33,7 @@ timings: .venv/.installed
 	$(BIN)/python -m benchmarks.commands $(ARGS)
 
 .venv/.installed: pyproject.toml
-	$(PYTHON) -m venv .venv
+	$(call new_environment,.venv)
 	$(BIN)/pip install --quiet --editable '.[test]'
 	touch $@
 
@@ -34,6 +42,6 @@ timings: .venv/.installed
 	touch $@
 
 .venv-bench/.installed: pyproject.toml benchmarks/peers.txt
-	$(PYTHON) -m venv .venv-bench
+	$(call new_environment,.venv-bench)
 	.venv-bench/bin/pip install --quiet --editable . --requirement benchmarks/peers.txt
 	touch $@

@@ -14,11 +14,11 @@ Import a peer inside the side that uses it, so that the other side's memory does
 
 from collections.abc import Callable
 from dataclasses import KW_ONLY, dataclass
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import numpy as np
 
-Side: TypeAlias = Callable[[], Callable[[], Any]]
+type Side = Callable[[], Callable[[], Any]]
 """Prepares the work and returns the call to time. A call of over `measure.LONG_SECONDS` runs only
 once, so its side should first load or compile its kernels on a smaller input."""
 

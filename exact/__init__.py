@@ -1,12 +1,67 @@
 """The mathematics: models, laws, chains, spectra and samplers. It knows no claim.
 
-The public names are listed in `__init__.pyi`, and load when they are first used.
+The public names load when they are first used.
 
 >>> import exact
 >>> round(exact.gap(exact.Model("path:2", beta=2), "sw"), 12)
 0.75
 """
 
-import lazy_loader
+lazy from exact.certify.enclosure import Enclosure, certified_gap
+lazy from exact.chains import chain
+lazy from exact.elimination.marginals import marginals
+lazy from exact.elimination.partition import log_partition, partition_function
+lazy from exact.errors import InputError, TooLarge, Undecided
+lazy from exact.formats import model_from_json, read_graph, read_model
+lazy from exact.formats.matrices import read_matrix
+lazy from exact.graph import Graph
+lazy from exact.laws import law
+lazy from exact.mixing import distance_curve, mixing_time
+lazy from exact.model import Model
+lazy from exact.progress import show_progress
+lazy from exact.sampling.perfect import perfect_samples
+lazy from exact.sampling.simulation import simulate
+lazy from exact.spectra.gaps import gap, spectrum
+lazy from exact.stein.comparison import compare, wasserstein
+lazy from exact.stein.cube import derivative, moments
+lazy from exact.stein.curie_weiss import curie_weiss_moments
+lazy from exact.stein.imitation import imitation
+lazy from exact.stein.norms import dobrushin_norms, expansion
+lazy from exact.stein.poisson import poisson_solution
+lazy from exact.user_chain import TransitionMatrix
 
-__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
+__all__ = [
+    "Enclosure",
+    "Graph",
+    "InputError",
+    "Model",
+    "TooLarge",
+    "TransitionMatrix",
+    "Undecided",
+    "certified_gap",
+    "chain",
+    "compare",
+    "curie_weiss_moments",
+    "derivative",
+    "distance_curve",
+    "dobrushin_norms",
+    "expansion",
+    "gap",
+    "imitation",
+    "law",
+    "log_partition",
+    "marginals",
+    "mixing_time",
+    "model_from_json",
+    "moments",
+    "partition_function",
+    "perfect_samples",
+    "poisson_solution",
+    "read_graph",
+    "read_matrix",
+    "read_model",
+    "show_progress",
+    "simulate",
+    "spectrum",
+    "wasserstein",
+]

@@ -12,6 +12,7 @@ from functools import lru_cache
 from itertools import combinations, pairwise
 
 import numpy as np
+lazy import networkx
 
 from exact.chains import chain
 from exact.congestion import Paths, require_routable
@@ -61,8 +62,6 @@ def decomposition(graph: Graph, edges: Iterable[int]) -> list[Trail]:
 @lru_cache(maxsize=8)
 def all_trails(graph: Graph) -> list[Trail]:
     """A path starts at its lower end; a cycle at its lowest vertex, towards the lower neighbour."""
-    import networkx
-
     index = {frozenset(ends): e for e, ends in enumerate(graph.edges.tolist())}
     network = networkx.Graph(graph.edges.tolist())
     walks = [

@@ -8,7 +8,7 @@ empty and the full set. The two have met once that pair is equal.
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import islice
-from typing import Self, TypeAlias
+from typing import Self
 
 import numpy as np
 from flint import fmpq, fmpq_mat
@@ -19,7 +19,7 @@ from exact.matrix import Matrix, sum_by
 from exact.numbers import Flags, Integers, Vector, vector
 
 MAX_STATES = 2000
-Step: TypeAlias = tuple[fmpq, Integers]
+type Step = tuple[fmpq, Integers]
 
 
 def steps(weights: Vector) -> list[Step]:

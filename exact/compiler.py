@@ -5,11 +5,11 @@ import zlib
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 import numba
 
-Compiler: TypeAlias = Callable[[Callable[..., Any]], Any]
+type Compiler = Callable[[Callable[..., Any]], Any]
 
 _ROOT = Path(__file__).parent
 

@@ -5,11 +5,10 @@ badly near x = 1, p = 0 and p = 1, where they are 0/0, so doubles do not serve t
 """
 
 from collections.abc import Callable
-from typing import TypeAlias
 
 from exact.numbers import Number
 
-Log: TypeAlias = Callable[[Number], Number]
+type Log = Callable[[Number], Number]
 
 
 def entropy(x: Number, p: Number, log: Log) -> Number:

@@ -6,6 +6,7 @@ from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
+lazy from networkx.generators.atlas import _generate_graphs
 
 from exact.errors import InputError, require_size
 from exact.graph import MAX_SIZE, Graph, NotSimple
@@ -93,8 +94,6 @@ def named_graph(spec: str) -> Graph:
 @cache
 def atlas(max_vertices: int) -> tuple[Graph, ...]:
     """One graph of each isomorphism class, connected or not, ordered by vertices and then edges."""
-    from networkx.generators.atlas import _generate_graphs
-
     require_size(max_vertices, ATLAS_VERTICES, "the atlas was asked for {} vertices")
     graphs = []
     for graph in _generate_graphs():

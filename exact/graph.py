@@ -69,7 +69,7 @@ class Graph:
         problem = InputError("each edge must be a pair of vertex labels")
         try:
             labels = list(dict.fromkeys(label for u, v in pairs for label in (u, v)))
-        except (TypeError, ValueError):
+        except TypeError, ValueError:
             raise problem from None
         if any(isinstance(pair, str) for pair in pairs):
             raise problem
@@ -170,7 +170,7 @@ def _edge_array(edges: Any, n: int) -> Integers:
     problem = InputError(f"edges must be pairs of vertex numbers from 0 to {n - 1}")
     try:
         given = np.asarray(edges) if len(edges) else np.empty((0, 2), int)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise problem from None
     if given.shape[1:] != (2,) or given.dtype.kind not in "iu":
         raise problem

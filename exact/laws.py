@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TypeVar
 
 import numpy as np
 from flint import ctx
@@ -23,8 +22,6 @@ from exact.weights import (
 
 MAX_ENTRIES = {"float": 2**29, "rational": 2**25, "ball": 2**25}
 """The most that a definition may tabulate: configurations times vertices and edges."""
-
-T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -128,7 +125,7 @@ def require_tabulable(size: int, model: Model, arithmetic: Arithmetic, title: st
     require_size(size, limit, f"writing out {title} on this graph takes {{}} entries")
 
 
-def evaluate(
+def evaluate[T](
     definition: Callable[[Parameters], T],
     model: Model,
     arithmetic: Arithmetic,

@@ -9,7 +9,7 @@ from collections.abc import Callable
 from decimal import Context, Decimal
 from fractions import Fraction
 from functools import cached_property, lru_cache
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from flint import arb, fmpq, fmpz
@@ -17,11 +17,11 @@ from numpy.typing import NDArray
 
 from exact.errors import InputError
 
-Number: TypeAlias = Any
-Vector: TypeAlias = NDArray[Any]
-Floats: TypeAlias = NDArray[np.float64]
-Integers: TypeAlias = NDArray[np.integer[Any]]
-Flags: TypeAlias = NDArray[np.bool_]
+type Number = Any
+type Vector = NDArray[Any]
+type Floats = NDArray[np.float64]
+type Integers = NDArray[np.integer[Any]]
+type Flags = NDArray[np.bool_]
 
 MAX_EXPONENT = 300
 _SMALLEST, _LARGEST = fmpq(10) ** -MAX_EXPONENT, fmpq(10) ** MAX_EXPONENT
@@ -60,7 +60,7 @@ def _parse(text: str) -> fmpq:
         if _RATIO.fullmatch(text):  # Quicker than Fraction, and of any length.
             return fmpq(*map(fmpz, text.split("/")))
         return as_fmpq(Fraction(text.replace("\N{MINUS SIGN}", "-")))
-    except (ValueError, ZeroDivisionError):
+    except ValueError, ZeroDivisionError:
         raise InputError(
             f"{text[:40]!r} is not a finite number; write one like 2, 0.1, 3/2 or 1e20"
         ) from None
@@ -215,5 +215,5 @@ def _float_or_nan(text: str) -> float:
         numerator, slash, denominator = text.partition("/")
         whole = (numerator.removeprefix("-") + denominator).isdecimal()
         return int(numerator) / int(denominator) if slash and whole else float(text)
-    except (ValueError, ArithmeticError):
+    except ValueError, ArithmeticError:
         return np.nan

@@ -5,7 +5,7 @@ The paper writes p for two things. Here `p_cluster` is 1 - 1/beta, of the random
 """
 
 from dataclasses import dataclass
-from typing import Literal, Self, TypeAlias
+from typing import Literal, Self
 
 import numpy as np
 from flint import arb
@@ -16,7 +16,7 @@ from exact.model import Model
 from exact.numbers import Vector, vector
 from exact.symbolic import variables
 
-Arithmetic: TypeAlias = Literal["rational", "ball", "float"]
+type Arithmetic = Literal["rational", "ball", "float"]
 
 
 @dataclass(frozen=True, eq=False)

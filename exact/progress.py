@@ -7,6 +7,10 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import Any
 
+lazy from rich.console import Console
+lazy from rich.markup import escape
+lazy from rich.progress import Progress
+
 QUIET_SECONDS = 1.0
 
 _showing: ContextVar[bool] = ContextVar("showing", default=False)
@@ -73,10 +77,6 @@ class _Display:
             self._show(elapsed)
 
     def _show(self, elapsed: float) -> None:
-        from rich.console import Console
-        from rich.markup import escape
-        from rich.progress import Progress
-
         console = Console(stderr=True)
         if console.is_terminal:
             self._bar = Progress(console=console, transient=True, redirect_stdout=False)

@@ -44,7 +44,7 @@ def _keys(u: Integers, v: Integers, n: int) -> Integers:
     return np.asarray(np.minimum(u, v) * n + np.maximum(u, v))
 
 
-def _pairing(degree: int, n: int, bits: "np.random.PCG64") -> Integers:
+def _pairing(degree: int, n: int, bits: np.random.PCG64) -> Integers:
     """Shuffle the half-edges by sorting on random high bits, with the vertex in the low bits."""
     low = np.uint64(2 ** n.bit_length() - 1)
     tagged = bits.random_raw((n, degree)) & ~low | np.arange(n, dtype=np.uint64)[:, None]
@@ -52,7 +52,7 @@ def _pairing(degree: int, n: int, bits: "np.random.PCG64") -> Integers:
     return np.sort(_keys(ends[::2], ends[1::2], n))
 
 
-def _repaired(keys: Integers, n: int, bits: "np.random.PCG64", patience: int) -> Integers | None:
+def _repaired(keys: Integers, n: int, bits: np.random.PCG64, patience: int) -> Integers | None:
     """Switch the faults away, many at a time. None after `patience` rounds of no progress."""
     faulty = (keys // n == keys % n) | (np.diff(keys, prepend=-1) == 0)
     good, bad = keys[~faulty], keys[faulty]

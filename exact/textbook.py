@@ -71,8 +71,8 @@ def gap_by_congruence(chain: Chain) -> fmpq | arb:
     variance = _product(basis.T, weights[:, None] * basis) * weights.sum() - np.outer(means, means)
 
     least_energy = 2 * energy.diagonal() - abs(energy).sum(axis=1)
-    lower = min(map(fmpq, least_energy, abs(variance).sum(axis=1)))
-    upper = min(map(fmpq, energy.diagonal(), variance.diagonal()))
+    lower = min(map(fmpq, least_energy, abs(variance).sum(axis=1), strict=True))
+    upper = min(map(fmpq, energy.diagonal(), variance.diagonal(), strict=True))
     rounding = fmpq(4, 2**GUARD_BITS)
     return ball(max(lower, fmpq(0)) * (1 - rounding), upper * (1 + rounding))
 

@@ -1,8 +1,13 @@
 """Figures and the HTML report.
 
-The public names are listed in `__init__.pyi`, and load when they are first used.
+The public names load when they are first used.
 """
 
-import lazy_loader
+lazy from figures.catalogue import FIGURES, make
+lazy from figures.context import Context
+lazy from figures.files import save
+lazy from figures.plot import Plot
+lazy from figures.rendering import render
+lazy from figures.report.page import report_html
 
-__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
+__all__ = ["FIGURES", "Context", "Plot", "make", "render", "report_html", "save"]

@@ -2,13 +2,10 @@
 
 from collections.abc import Iterable, Iterator
 from importlib import import_module
-from typing import TYPE_CHECKING
 
 from exact.errors import InputError, Undecided
-
-if TYPE_CHECKING:
-    from figures.context import Context
-    from figures.plot import Plot
+lazy from figures.context import Context
+lazy from figures.plot import Plot
 
 FIGURES = {
     "gaps": "True spectral gaps against each theorem's bound.",
@@ -31,18 +28,16 @@ def select(names: Iterable[str] = ()) -> list[str]:
     return chosen
 
 
-def make(name: str, context: "Context | None" = None) -> "Plot":
+def make(name: str, context: Context | None = None) -> Plot:
     """Compute a figure's data. A model outside its hypotheses or limits raises `InputError`."""
-    from figures.context import Context
-
     module = import_module(f"figures.plots.{select([name])[0]}")
     plot: Plot = module.plot(context or Context())
     return plot
 
 
 def make_each(
-    names: Iterable[str], context: "Context"
-) -> "Iterator[tuple[str, Plot | InputError | Undecided]]":
+    names: Iterable[str], context: Context
+) -> Iterator[tuple[str, Plot | InputError | Undecided]]:
     """Each name with its plot, or with the reason why there is none, so that no other is lost."""
     for name in select(names):
         try:

@@ -7,10 +7,14 @@ from typing import Annotated, Any
 import typer
 
 from exact.cli.app import BAD_INPUT, UNDECIDED, Json, print_json
-from exact.cli.model_options import with_model
+from exact.cli.model_options import GivenModel, with_model
 from exact.errors import InputError, Undecided
 from exact.output import make_folder
 from figures.catalogue import FIGURES, make_each, select
+lazy from figures.context import Context
+lazy from figures.files import save
+lazy from figures.rendering import FORMATS, require_format
+lazy from verify.result import read_run
 
 Seed = Annotated[
     int, typer.Option(min=0, metavar="N", help="Chooses the samples, layouts and random graphs.")
@@ -32,7 +36,7 @@ Names = Annotated[
 
 @with_model(optional=True)
 def draw(
-    model: Any,
+    model: GivenModel | None,
     out: Annotated[Path, typer.Option(metavar="DIR", help="The folder to write to.")],
     names: Names = None,
     format: Annotated[str, typer.Option(metavar="pdf|svg|png", help="Of the pictures.")] = "pdf",
@@ -41,11 +45,6 @@ def draw(
     json: Json = False,
 ) -> None:
     """Draw figures, each with its data as CSV and a caption. The word `draw` may be left out."""
-    from figures.context import Context
-    from figures.files import save
-    from figures.rendering import FORMATS, require_format
-    from verify.result import read_run
-
     chosen = select(names or ())
     require_format(format)
     if (suffix := out.suffix[1:].lower()) in FORMATS and not out.is_dir():

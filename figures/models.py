@@ -105,7 +105,7 @@ def swept_gaps(cases: Sequence[ModelCase], chains: Iterable[str]) -> tuple[list[
             for chain in filter(fits.get, fits):
                 try:
                     found[chain] = gap(x.model, chain)
-                except (TooLarge, Undecided):
+                except TooLarge, Undecided:
                     cut_short[chain] = None
             advance()
     return gaps, sentences(

@@ -2,16 +2,14 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import Any
 
 import numpy as np
+lazy from matplotlib.figure import Figure
 
 from exact.numbers import Floats
 
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
-
-Row: TypeAlias = dict[str, Any]
+type Row = dict[str, Any]
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,7 +20,7 @@ class Plot:
     caption: str
     rows: list[Row] = field(repr=False)
     """What the picture shows. Each row has the same keys, and None where it has no value."""
-    draw: Callable[["Figure", list[Row]], None] = field(repr=False)
+    draw: Callable[[Figure, list[Row]], None] = field(repr=False)
     """Draws the rows on an empty figure, and sets its height."""
 
 

@@ -3,14 +3,13 @@
 import io
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
+
+lazy import matplotlib.style
+lazy from matplotlib.figure import Figure
 
 from exact.errors import InputError
 from figures.plot import Plot
 from figures.style import SETTINGS, WIDTH
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 _UNDATED = {"pdf": {"CreationDate": None}, "svg": {"Date": None}, "png": {}}
 FORMATS = tuple(_UNDATED)
@@ -22,11 +21,8 @@ def require_format(format: str) -> None:
 
 
 @contextmanager
-def drawn(plot: Plot) -> Iterator["Figure"]:
+def drawn(plot: Plot) -> Iterator[Figure]:
     """The matplotlib figure. The style holds within the block, whatever the user's settings."""
-    import matplotlib.style
-    from matplotlib.figure import Figure
-
     # The salt fixes an SVG's ids, which are otherwise random.
     with matplotlib.style.context(["default", SETTINGS, {"svg.hashsalt": plot.title}]):
         figure = Figure((WIDTH, WIDTH))

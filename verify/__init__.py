@@ -1,8 +1,51 @@
 """The claims of the papers, and what runs, searches and reports them.
 
-The public names are listed in `__init__.pyi`, and load when they are first used.
+The public names load when they are first used.
 """
 
-import lazy_loader
+lazy from verify.auditing.verdict import assert_samples_fit, audit
+lazy from verify.certificates.recheck import recheck
+lazy from verify.comparison import as_ball, at_least, at_most, equal, less, true
+lazy from verify.conjectures.domain import Domain
+lazy from verify.conjectures.search import search
+lazy from verify.conjectures.statement import statement
+lazy from verify.declaration import Decoy, Pin, claim
+lazy from verify.hypotheses import CONNECTED, FIELD_EVERYWHERE, HAS_EDGES, NO_FIELD, Hypothesis
+lazy from verify.model_cases import ModelCase, on
+lazy from verify.result import read_run
+lazy from verify.runner import check
+lazy from verify.sweeps import EDGE_SETS, GRAND_STATES, SPINS, AllParameters, Models
+lazy from verify.testing import as_tests
 
-__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
+__all__ = [
+    "CONNECTED",
+    "EDGE_SETS",
+    "FIELD_EVERYWHERE",
+    "GRAND_STATES",
+    "HAS_EDGES",
+    "NO_FIELD",
+    "SPINS",
+    "AllParameters",
+    "Decoy",
+    "Domain",
+    "Hypothesis",
+    "ModelCase",
+    "Models",
+    "Pin",
+    "as_ball",
+    "as_tests",
+    "assert_samples_fit",
+    "at_least",
+    "at_most",
+    "audit",
+    "check",
+    "claim",
+    "equal",
+    "less",
+    "on",
+    "read_run",
+    "recheck",
+    "search",
+    "statement",
+    "true",
+]

@@ -7,15 +7,11 @@ from collections.abc import Callable, Hashable, Iterable
 from enum import Enum
 from functools import cached_property, wraps
 from random import Random
-from typing import Any, Concatenate, ParamSpec, Self, TypeVar
+from typing import Any, Concatenate, Self
 
 from flint import fmpq
 
 from exact.numbers import rational
-
-P = ParamSpec("P")
-T = TypeVar("T")
-C = TypeVar("C", bound="Case")
 
 
 class Effort(Enum):
@@ -63,7 +59,7 @@ class Case(ABC):
         """The options that make `check` run this case alone, if there are any."""
         return []
 
-    def specialisations(self) -> Iterable["Case"]:
+    def specialisations(self) -> Iterable[Case]:
         """Concrete cases to try for a witness, if this one stands for many."""
         return ()
 
@@ -74,7 +70,7 @@ class Case(ABC):
         prepared.rng = Random(f"{seed} {self.key}")
         return prepared
 
-    def beside(self, other: C) -> C:
+    def beside[C: Case](self, other: C) -> C:
         """Another case, such as a perturbed model, as part of this run."""
         joined = copy.copy(other)
         joined.effort, joined.rng = self.effort, self.rng
@@ -87,7 +83,9 @@ class Case(ABC):
         return (1 - share) * rational(low) + share * rational(high)
 
 
-def shared(function: Callable[Concatenate[C, P], T]) -> Callable[Concatenate[C, P], T]:
+def shared[C: Case, **P, T](
+    function: Callable[Concatenate[C, P], T],
+) -> Callable[Concatenate[C, P], T]:
     """Work `function(x, ...)` out once for all the claims on a case, and for every effort.
 
     So it must use neither `x.rng` nor `x.gap`, whose caveat would reach only the first claim.

@@ -11,7 +11,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import verify.claims
 from exact.errors import InputError
@@ -19,8 +19,6 @@ from exact.output import note_input
 from verify.declaration import Claim
 from verify.journal import digest
 from verify.paper import Definition, Note, Paper
-
-T = TypeVar("T")
 
 
 @cache
@@ -99,7 +97,7 @@ def _paper(name: str) -> tuple[Paper, list[Claim]]:
     return paper, _steps_after_statements(_declared(Claim, namespaces))
 
 
-def _declared(kind: type[T], namespaces: Iterable[Mapping[str, Any]]) -> list[T]:
+def _declared[T](kind: type[T], namespaces: Iterable[Mapping[str, Any]]) -> list[T]:
     """The objects of that kind at the top level, alone or in a list, each once."""
     values = (value for namespace in namespaces for value in namespace.values())
     items = (item for value in values for item in (value if type(value) is list else [value]))

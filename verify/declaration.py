@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal
 
 from exact.errors import InputError
 from verify.cases import Case
@@ -12,10 +12,10 @@ from verify.hypotheses import Hypothesis
 from verify.sweeps import Models, Sweep
 from verify.verdicts import Verdict
 
-Comparisons: TypeAlias = Iterable[Comparison | Measurement]
-Check: TypeAlias = Callable[..., Comparisons | Comparison]
-Origin: TypeAlias = Literal["paper", "ours", "reconstructed"]
-Grade: TypeAlias = Literal["misprint", "edge case", "false sentence", "true in the limit"]
+type Comparisons = Iterable[Comparison | Measurement]
+type Check = Callable[..., Comparisons | Comparison]
+type Origin = Literal["paper", "ours", "reconstructed"]
+type Grade = Literal["misprint", "edge case", "false sentence", "true in the limit"]
 
 
 class Decoy:

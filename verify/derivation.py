@@ -16,7 +16,7 @@ from dataclasses import replace
 from functools import cache, reduce
 from itertools import product
 from operator import add, mul
-from typing import Any, TypeAlias
+from typing import Any
 
 import sympy
 from flint import arb, fmpq
@@ -26,7 +26,7 @@ from verify.cases import Point, short
 from verify.comparison import Comparison, Status, equal, less
 from verify.verdicts import Evidence
 
-Expression: TypeAlias = Any
+type Expression = Any
 
 _SHARES = (fmpq(1, 2), fmpq(1, 3), 1 - fmpq(1, 10**6), fmpq(1, 10**200))
 """Where in its interval each variable is tried, in the hunt for a counterexample."""

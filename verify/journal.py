@@ -9,18 +9,17 @@ import json
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import IO, Any, Generic, TypeVar
+from typing import IO, Any
+
+lazy import msgspec
 
 from exact.errors import InputError
 from exact.output import note_input
 
-Task = TypeVar("Task")
-Result = TypeVar("Result")
-
 FORMAT = 1
 
 
-class Journal(Generic[Task, Result]):
+class Journal[Task, Result]:
     """One that keeps nothing."""
 
     def saved(self, index: int, task: Task) -> Result | None:
@@ -31,7 +30,7 @@ class Journal(Generic[Task, Result]):
 
 
 @contextmanager
-def opened(
+def opened[Task, Result](
     path: Path | str | None,
     sweep: Mapping[str, Any],
     name: Callable[[Task], str],
@@ -53,7 +52,7 @@ def digest(text: str | bytes) -> str:
     return hashlib.sha256(text.encode() if isinstance(text, str) else text).hexdigest()[:16]
 
 
-class _JournalFile(Journal[Task, Result]):
+class _JournalFile[Task, Result](Journal[Task, Result]):
     """Only the position of each record is held in memory."""
 
     def __init__(
@@ -73,8 +72,6 @@ class _JournalFile(Journal[Task, Result]):
             self._append({"format": FORMAT, "sweep": sweep})
 
     def saved(self, index: int, task: Task) -> Result | None:
-        import msgspec
-
         if index not in self._positions:
             return None
         self._file.seek(self._positions.pop(index))
@@ -87,8 +84,6 @@ class _JournalFile(Journal[Task, Result]):
             raise self._refusal(f"is damaged at task {index} ({error})") from None
 
     def record(self, index: int, task: Task, result: Result) -> None:
-        import msgspec
-
         name = digest(self._name(task))
         self._append({"task": index, "name": name, "result": msgspec.to_builtins(result)})
 
@@ -100,7 +95,7 @@ class _JournalFile(Journal[Task, Result]):
         try:
             header = json.loads(line)
             version, saved = header["format"], dict(header["sweep"])
-        except (ValueError, KeyError, TypeError):
+        except ValueError, KeyError, TypeError:
             raise self._refusal("is not a journal") from None
         if version != FORMAT:
             raise self._refusal(f"has format {version}, and this version reads {FORMAT}")
@@ -116,7 +111,7 @@ class _JournalFile(Journal[Task, Result]):
                 break
             try:
                 self._positions[json.loads(line)["task"]] = position
-            except (ValueError, KeyError, TypeError):
+            except ValueError, KeyError, TypeError:
                 raise self._refusal(f"is damaged at line {number}") from None
             position += len(line)
 

@@ -144,7 +144,7 @@ class ModelCase(GraphCase):
     def mixing_time(self, chain: str, epsilon: Any = "1/4") -> arb:
         return self.mixing_times(chain, epsilon)[0]
 
-    def varied(self, *, graph: Any = None, beta: Any = None, lam: Any = None) -> "ModelCase":
+    def varied(self, *, graph: Any = None, beta: Any = None, lam: Any = None) -> ModelCase:
         """This model with some part replaced."""
         return self.beside(
             on(

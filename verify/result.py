@@ -5,6 +5,8 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
+lazy import msgspec
+
 from exact.errors import InputError
 from verify.paper import Paper
 from verify.verdicts import Verdict
@@ -130,8 +132,6 @@ def rows(claims: list[ClaimResult]) -> list[Row]:
 
 def read_run(path: Path | str) -> Run:
     """A run that `ising-verify check --json` saved."""
-    import msgspec
-
     try:
         saved = json.loads(Path(path).read_bytes())
         if isinstance(saved, dict) and saved.get("format", FORMAT) != FORMAT:

@@ -3,14 +3,14 @@
 from collections.abc import Callable, Sequence
 from itertools import chain, islice, repeat
 from random import Random
-from typing import Any, TypeAlias
+from typing import Any
 
 from flint import fmpq
 
 from exact.graph import Graph
 from exact.model import Model
 
-Setting: TypeAlias = Callable[[Graph, Random], Model]
+type Setting = Callable[[Graph, Random], Model]
 
 TINY = fmpq(1, 10**6)
 

@@ -2,6 +2,8 @@
 
 from collections.abc import Callable
 
+lazy import pytest
+
 from verify.catalogue import select
 from verify.declaration import Claim
 from verify.runner import check
@@ -9,7 +11,6 @@ from verify.runner import check
 
 def as_tests(*claims: str | Claim, level: str = "quick") -> Callable[[Claim], None]:
     """A test with a case for each claim: `test_claims = verify.as_tests("my_claims.py")`."""
-    import pytest
 
     @pytest.mark.parametrize("claim", select(claims), ids=lambda claim: claim.id)
     def test(claim: Claim) -> None:

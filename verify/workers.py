@@ -9,14 +9,14 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from queue import SimpleQueue
-from typing import Any, TypeAlias, TypeVar
+from typing import Any
+
+lazy import loky
 
 from exact.errors import InputError, Undecided
 from verify.journal import Journal, opened
 
-Task = TypeVar("Task")
-Result = TypeVar("Result")
-Submit: TypeAlias = Callable[..., Future[Any]]
+type Submit = Callable[..., Future[Any]]
 
 _ONE_THREAD = dict.fromkeys(
     ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "NUMBA_NUM_THREADS"), "1"
@@ -42,7 +42,7 @@ class Workers:
         if self.jobs is not None and self.jobs < 1:
             raise InputError(f"jobs is {self.jobs}, but must be at least 1")
 
-    def map(
+    def map[Task, Result](
         self,
         function: Callable[[Task], Result],
         tasks: Iterable[Task],
@@ -70,7 +70,7 @@ class Workers:
         return _this_process() if self.jobs == 1 else _processes(self.jobs)
 
 
-def _in_order(
+def _in_order[Task, Result](
     submit: Submit, tasks: Iterable[Task], width: int, journal: Journal[Task, Result]
 ) -> Iterator[Result]:
     running: dict[Future[Result], tuple[int, Task]] = {}
@@ -108,7 +108,7 @@ def _in_order(
 
 @contextmanager
 def _this_process() -> Iterator[tuple[Submit, int]]:
-    def submit(function: Callable[[Task], Result], task: Task) -> Future[Result]:
+    def submit[Task, Result](function: Callable[[Task], Result], task: Task) -> Future[Result]:
         future: Future[Result] = Future()
         future.set_result(function(task))
         return future
@@ -119,8 +119,6 @@ def _this_process() -> Iterator[tuple[Submit, int]]:
 @contextmanager
 def _processes(jobs: int | None) -> Iterator[tuple[Submit, int]]:
     """Workers leave Ctrl-C to this process, and retire by themselves if it is killed."""
-    import loky
-
     count = jobs or loky.cpu_count()
     pool = loky.ProcessPoolExecutor(
         count,
@@ -157,7 +155,7 @@ def _cluster(address: str) -> Iterator[tuple[Submit, int]]:
 _one_at_a_time = threading.Lock()
 
 
-def _alone(function: Callable[[Task], Result], task: Task) -> Result:
+def _alone[Task, Result](function: Callable[[Task], Result], task: Task) -> Result:
     """A Dask worker may have threads, but the precision of balls is set for the whole process."""
     with _one_at_a_time:
         return function(task)

@@ -10,7 +10,6 @@ positive terms, in any order, has n - 1 more than its worst term.
 """
 
 from collections.abc import Callable, Sequence
-from typing import TypeAlias
 
 import numpy as np
 from flint import arb, arb_mat, ctx, fmpq_mat
@@ -25,7 +24,7 @@ SAFE_RANGE = 2.0**1000
 TABLE_ROUNDINGS = 3
 """Those of a double made from a ball with 64 good bits, however the conversion rounds."""
 
-Tables: TypeAlias = Sequence[Vector]
+type Tables = Sequence[Vector]
 
 
 def relative_error(roundings: float) -> float:

@@ -8,11 +8,13 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from decimal import ROUND_CEILING, ROUND_FLOOR, Context, Decimal
 from fractions import Fraction
-from typing import IO, Any, Self, TypeAlias
+from typing import IO, Any, Self
+
+lazy from flint import fmpq
 
 from exact.cli.ranges import digits_to_tell
 
-Answer: TypeAlias = dict[str, Any]
+type Answer = dict[str, Any]
 
 _SHOWN = {"log_z": ".12g", "p_one": ".10g", "gap": ".9g", "eigenvalue": "z.9f", "adjustment": ".1e"}
 _TINY_GAP = 1e-5
@@ -26,8 +28,6 @@ _FORMULA_SIGNS = ("=", "+", "-", "@", "\t", "\r")
 
 def spelled(number: Fraction) -> str:
     """As a/b, at any length: `str` refuses an integer of over 4,300 digits."""
-    from flint import fmpq
-
     return str(fmpq(*number.as_integer_ratio()))
 
 
@@ -68,12 +68,16 @@ class Table:
         if len(cells) == 1 and self.header[0] not in ("vertex", "rank"):
             lines = [list(pair) for pair in zip(*lines, strict=True)]
         widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
-        print("\n".join("  ".join(map(str.ljust, line, widths)).rstrip() for line in lines))
+        print(
+            "\n".join(
+                "  ".join(map(str.ljust, line, widths, strict=True)).rstrip() for line in lines
+            )
+        )
 
     def write_csv(self, file: IO[str]) -> None:
         writer = csv.writer(file, lineterminator="\n")
         writer.writerow(self.header)
-        writer.writerows(map(_stored, self.header, row) for row in self.rows)
+        writer.writerows(map(_stored, self.header, row, strict=True) for row in self.rows)
 
 
 def _flat(answer: Answer) -> Answer:

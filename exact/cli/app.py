@@ -9,6 +9,7 @@ import sys
 import traceback
 from collections.abc import Sequence
 from typing import Annotated, Any, NoReturn
+lazy from importlib.metadata import version
 
 import typer
 
@@ -34,8 +35,6 @@ def make_app(name: str, help: str, epilog: str) -> typer.Typer:
 
     def show_version(asked: bool) -> None:
         if asked:
-            from importlib.metadata import version
-
             print(name, version("ising-verify"))
             raise typer.Exit
 

@@ -4,19 +4,17 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, TypeAlias
+from typing import Annotated
 
 import typer
 
 import exact
 from exact.cli.answers import Answer, spelled
 from exact.cli.app import examples
-from exact.cli.model_options import option
+from exact.cli.model_options import GivenModel, option
 from exact.cli.question import Question, with_question
 from exact.errors import InputError, TooLarge, Undecided
-
-if TYPE_CHECKING:
-    from exact.numbers import Floats
+lazy from exact.numbers import Floats
 
 CHAIN_NAMES = (
     "sw, sw-cluster, single-bond, glauber-ising, glauber-cluster, glauber-subgraph or glauber-grand"
@@ -44,23 +42,23 @@ MIXING_EXAMPLES = examples(
 class NamedChain:
     """A model's chain, with the methods of a `TransitionMatrix`."""
 
-    model: "exact.Model"
+    model: GivenModel
     name: str
 
     def gap(self) -> float:
         return exact.gap(self.model, self.name)
 
-    def certified_gap(self) -> "exact.Enclosure":
+    def certified_gap(self) -> exact.Enclosure:
         return exact.certified_gap(self.model, self.name)
 
-    def spectrum(self, top: int | None) -> "Floats":
+    def spectrum(self, top: int | None) -> Floats:
         return exact.spectrum(self.model, self.name, top)
 
     def mixing_time(self, epsilon: str) -> int:
         return exact.mixing_time(self.model, self.name, epsilon)
 
 
-Chain: TypeAlias = "NamedChain | exact.TransitionMatrix"
+type Chain = NamedChain | exact.TransitionMatrix
 
 
 @dataclass(frozen=True)

@@ -5,19 +5,20 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, fields
 from functools import partial, wraps
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, TypeAlias, overload
+from typing import Annotated, Any, overload
 
 import typer
+lazy from flint import fmpq
 
 from exact.errors import InputError
+lazy from exact.formats import read_network
+lazy from exact.model import Model
+lazy from exact.network import EDGE_PARAMETERS, VERTEX_PARAMETERS, Network
+lazy from exact.numbers import rational
 
-if TYPE_CHECKING:
-    from flint import fmpq
-
-    from exact.model import Model
-    from exact.network import Network
-
-Command: TypeAlias = Callable[..., Any]
+type Command = Callable[..., Any]
+type GivenModel = Model
+"""For annotations that are evaluated at start-up. An alias leaves the import lazy."""
 
 
 def option(name: str, metavar: str, help: str) -> Any:
@@ -56,9 +57,7 @@ class ModelOptions:
         bool, typer.Option("--override", help="Let these options replace a file's own values.")
     ] = False
 
-    def network(self) -> "Network":
-        from exact.formats import read_network
-
+    def network(self) -> Network:
         if self.graph is not None and self.model_file is not None:
             raise InputError("give --graph or --model, not both")
         if self.graph is not None:
@@ -80,13 +79,10 @@ class ModelOptions:
         }
         return {name: text for name, text in typed.items() if text is not None}
 
-    def model(self) -> "Model":
+    def model(self) -> Model:
         return self.model_on(self.network(), self.values())
 
-    def model_on(self, network: "Network", values: Mapping[str, str]) -> "Model":
-        from exact.model import Model
-        from exact.network import EDGE_PARAMETERS, VERTEX_PARAMETERS
-
+    def model_on(self, network: Network, values: Mapping[str, str]) -> Model:
         for kind in (EDGE_PARAMETERS, VERTEX_PARAMETERS):
             typed, own = values.keys() & kind, network.values.keys() & kind
             if typed and own and not self.override:
@@ -105,9 +101,7 @@ class ModelOptions:
         return model
 
 
-def _number(name: str, text: str) -> "fmpq":
-    from exact.numbers import rational
-
+def _number(name: str, text: str) -> fmpq:
     if ".." in text:
         raise InputError(f"--{name} {text} is a range, but this command takes one value")
     try:
@@ -122,7 +116,7 @@ def _number(name: str, text: str) -> "fmpq":
     return number
 
 
-def _require_beta_of_one_or_more(model: "Model") -> None:
+def _require_beta_of_one_or_more(model: Model) -> None:
     if (below := (model.log_beta < 0).nonzero()[0]).size:
         raise InputError(
             f"edge {model.graph.edge_name(below[0])} has a beta below 1, but beta is the weight "
@@ -163,7 +157,7 @@ def with_model(command: Command | None = None, /, *, optional: bool = False) -> 
     if command is None:
         return partial(with_model, optional=optional)
 
-    def convert(options: ModelOptions) -> "Model | None":
+    def convert(options: ModelOptions) -> Model | None:
         return None if optional and options == ModelOptions() else options.model()
 
     return gathered(command, "model", ModelOptions, convert)

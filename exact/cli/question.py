@@ -4,7 +4,7 @@ from collections.abc import Callable
 from contextlib import nullcontext
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, TypeAlias
+from typing import Annotated
 
 from typer import Option
 
@@ -15,11 +15,9 @@ from exact.cli.ranges import DEFAULT_POINTS, points_of
 from exact.errors import InputError, Undecided
 from exact.output import written
 from exact.progress import progress
+lazy from exact.model import Model
 
-if TYPE_CHECKING:
-    from exact.model import Model
-
-Solver: TypeAlias = Callable[["Model"], Answer]
+type Solver = Callable[[Model], Answer]
 
 
 @dataclass(frozen=True)

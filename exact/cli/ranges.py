@@ -3,7 +3,10 @@
 from collections.abc import Sequence
 from fractions import Fraction
 
+lazy import numpy as np
+
 from exact.errors import InputError, require_size
+lazy from exact.numbers import rational
 
 DEFAULT_POINTS = 11
 MAX_POINTS = 100_000
@@ -17,10 +20,6 @@ def points_of(text: str, count: int | None, *, geometric: bool) -> list[Fraction
     >>> [str(x) for x in points_of("1..1e3", 4, geometric=True)]
     ['1', '10', '100', '1000']
     """
-    import numpy as np
-
-    from exact.numbers import rational
-
     ends = text.split("..")
     if len(ends) != 2 or not all(ends) or "..." in text:
         raise InputError(f"write the range {text!r} as FIRST..LAST, such as 1.1..10")

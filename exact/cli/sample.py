@@ -1,15 +1,16 @@
 """`ising-exact sample`: perfect samples, or a run of a chain, streamed to files."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 from exact.cli.app import Json, examples, print_json
 from exact.cli.chains import CHAIN_NAMES
-from exact.cli.model_options import option, with_model
+from exact.cli.model_options import GivenModel, option, with_model
 from exact.errors import InputError
-
-if TYPE_CHECKING:
-    from exact.model import Model
+lazy from exact.sampling.files import save
+lazy from exact.sampling.perfect import perfect_source
+lazy from exact.sampling.samples import TRACES
+lazy from exact.sampling.simulation import chain_source
 
 EXAMPLES = examples(
     "ising-exact sample --graph torus:64x64 --beta 2.4 --lambda 0.9 --count 100 --out spins.npy",
@@ -19,7 +20,7 @@ EXAMPLES = examples(
 
 @with_model
 def sample(
-    model: "Model",
+    model: GivenModel,
     count: Annotated[int, option("--count", "N", "Rows to draw, in each run. Default: 1.")] = 1,
     seed: Annotated[
         int | None, option("--seed", "S", "Default: a fresh one, which is reported.")
@@ -55,11 +56,6 @@ def sample(
     as_json: Json = False,
 ) -> None:
     """Draw perfect samples, or run a chain. A seed gives the same rows whatever --jobs is."""
-    from exact.sampling.files import save
-    from exact.sampling.perfect import perfect_source
-    from exact.sampling.samples import TRACES
-    from exact.sampling.simulation import chain_source
-
     paths = _given(spins=out, edges=edges, trace=trace)
     if not paths:
         raise InputError("name a file to write, with --out, --edges or --trace")

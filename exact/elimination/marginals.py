@@ -10,6 +10,7 @@ from exact.elimination import arrays
 from exact.elimination.method import ball_precision, choose_method, plan_for, weights
 from exact.model import Model
 from exact.numbers import Flags, Floats
+lazy from exact.elimination import arena
 
 
 def marginals(model: Model) -> Floats:
@@ -37,8 +38,6 @@ def _probabilities(model: Model, used: Flags) -> tuple[Floats, Floats]:
         with ball_precision(model):
             by_step, by_edge = arrays.probabilities(plan, *weights(model, method))
     else:
-        from exact.elimination import arena
-
         by_step, by_edge = arena.probabilities(plan, *weights(model, method))
     ones = np.empty(model.n)
     ones[plan.vertex[plan.eliminates]] = by_step[plan.eliminates]

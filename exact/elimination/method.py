@@ -7,7 +7,7 @@ lambda included. It says beforehand whether doubles can overflow or underflow an
 
 import math
 from contextlib import AbstractContextManager
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal
 
 import numpy as np
 from flint import arb, ctx
@@ -19,7 +19,7 @@ from exact.model import Model
 from exact.numbers import Flags, Floats, Numbers, Vector, vector
 from exact.parameters import Parameters
 
-Method: TypeAlias = Literal["numpy", "doubles", "extended", "balls"]
+type Method = Literal["numpy", "doubles", "extended", "balls"]
 
 LIMITS = Limits(width=28, work=2**38)
 DOUBLE_SPAN = 330  # a ratio of two such products is still a normal double

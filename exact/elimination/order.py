@@ -14,6 +14,7 @@ import numpy as np
 import scipy
 
 from exact.numbers import Integers
+lazy from exact.elimination import annealing, compiled
 
 SEARCH_SHARE = 1 / 2
 MAX_EFFORT = 2**31
@@ -62,8 +63,6 @@ def renumbered(n: int, edges: Integers, vertices: Integers) -> Integers:
 
 def _has_wide_part(n: int, edges: Integers, limits: Limits) -> bool:
     """Try balls of growing size, so that a huge graph is refused at the cost of a small one."""
-    from exact.elimination import compiled
-
     sizes = [size for size in PROBE_SIZES if 4 * size <= n]
     if not sizes:
         return False
@@ -76,8 +75,6 @@ def _has_wide_part(n: int, edges: Integers, limits: Limits) -> bool:
 
 
 def _order(n: int, edges: Integers, limits: Limits) -> Integers | None:
-    from exact.elimination import compiled
-
     fringe, core_edges = compiled.greedy(n, edges, False, 2, math.inf)
     parts = [fringe]
     for vertices in _components(n, core_edges):
@@ -112,7 +109,6 @@ def _core_order(n: int, edges: Integers, limits: Limits) -> Integers | None:
 
 def _annealed(n: int, edges: Integers, order: Integers, limits: Limits) -> Integers | None:
     """Anneal in rounds that grow, since the effort worth spending falls with each gain."""
-    from exact.elimination import annealing, compiled
 
     def measured(order: Integers) -> _Measured:
         ends = renumbered(n, edges, order)
@@ -138,8 +134,6 @@ def _budget(work: float, limits: Limits) -> int:
 
 
 def _search(n: int, edges: Integers, limits: Limits) -> Integers | None:
-    from exact.elimination import compiled
-
     random = np.random.default_rng(0)
     # A sweep that meets neighbours of low degree first keeps to the boundary of a lattice.
     by_degree = np.argsort(np.bincount(edges.ravel(), minlength=n), kind="stable")
@@ -174,8 +168,6 @@ def _kinds() -> Iterator[str]:
 
 
 def _sweep(adjacency: Any, random: np.random.Generator, from_side: bool) -> Integers:
-    from exact.elimination import compiled
-
     seed = int(random.integers(adjacency.shape[0]))
     return np.asarray(compiled.sweep(adjacency.indptr, adjacency.indices, seed, from_side))
 

@@ -21,6 +21,7 @@ from exact.errors import require_size
 from exact.model import Model
 from exact.numbers import Vector, as_fraction, vector
 from exact.parameters import Parameters
+lazy from exact.elimination import arena
 
 MAX_EXACT_SIZE = 300_000
 MAX_EXACT_BITS = 2**20
@@ -44,8 +45,6 @@ def log_partition(model: Model) -> float:
     if method == "numpy":
         at_one = arrays.leading_terms(plan, *weights(model, method))
     else:
-        from exact.elimination import arena
-
         at_one = arena.leading_terms(plan, *weights(model, method))
     # Z is the product of the first entries that the tables were scaled by. The term with the vertex
     # at 0 is a product of betas, whose logarithm is known better than any table could hold it.

@@ -19,6 +19,7 @@ from exact.errors import TooLarge, count, require_size
 from exact.graph import Graph
 from exact.numbers import Flags, Floats, Integers
 from exact.progress import waiting
+lazy from exact.elimination import compiled
 
 MAX_VERTICES = 5_000_000
 
@@ -115,6 +116,4 @@ def _small_order(n: int, edges: Integers, limits: Limits) -> Integers | None:
 def _loops(is_small: bool) -> Any:
     if is_small:
         return tree
-    from exact.elimination import compiled
-
     return compiled

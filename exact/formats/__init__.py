@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 from exact.errors import InputError
 from exact.families import FORMS, family_of, named_graph
@@ -17,8 +17,9 @@ from exact.graph import Graph
 from exact.model import Model
 from exact.network import Network
 from exact.output import note_input
+lazy from exact.formats.graphml import parse_graphml
 
-Spec: TypeAlias = str | os.PathLike[str]
+type Spec = str | os.PathLike[str]
 
 # Some of these would pass for an edge list, of another graph.
 _OTHER_FORMATS = {
@@ -99,8 +100,6 @@ def _read(spec: Spec, folder: Path, *, models: bool = False) -> Network:
                 raise InputError("this is a model file, but a graph is needed here")
             return _parse_model_file(text, path.parent)
         if suffix == ".graphml" or re.match(r"<(\?xml|graphml|!--)", start):
-            from exact.formats.graphml import parse_graphml
-
             return parse_graphml(text)
         others = [name for name, opening in _OTHER_FORMATS.items() if re.match(opening, start)]
         if others or suffix == ".adjlist":

@@ -37,7 +37,7 @@ def load_array(path: Spec) -> Any:
                 return content[content.files[0]]
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror or error}") from None
-    except (ValueError, EOFError, KeyError, BadZipFile):
+    except ValueError, EOFError, KeyError, BadZipFile:
         raise InputError(
             f"{path} is not an array of numbers, as numpy.save or scipy.sparse.save_npz writes one"
         ) from None

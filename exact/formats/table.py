@@ -5,7 +5,7 @@ import io
 import re
 from dataclasses import dataclass
 from functools import reduce
-from typing import Any, Self, TypeAlias
+from typing import Any, Self
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from exact.errors import InputError
 from exact.numbers import Integers
 
-Cells: TypeAlias = NDArray[np.bytes_]
+type Cells = NDArray[np.bytes_]
 
 BLANK = " "
 MAX_CELL_BYTES = 256

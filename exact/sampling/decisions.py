@@ -16,6 +16,8 @@ from exact.numbers import Flags, Vector
 from exact.sampling.perfect import require_monotone
 from exact.sampling.tables import CERTAIN, Bonds, Network, Pair, Stretches
 from exact.sampling.workers import Pulse
+lazy from exact.sampling.kernels.contraction import sweep_each
+lazy from exact.sampling.kernels.edge_update import update_each
 
 
 def edge_opens(model: Model, state: Any, edge: Any, threshold: Any) -> Flags:
@@ -31,8 +33,6 @@ def edge_opens_in_pair(
     model: Model, lower: Any, upper: Any, edge: Any, threshold: Any
 ) -> tuple[Flags, Flags]:
     """The same in two nested states, which the sampler updates together and with shared work."""
-    from exact.sampling.kernels.edge_update import update_each
-
     states, edge, scaled = _paired(model, lower, upper), np.asarray(edge), _scaled(threshold)
     if edge.dtype.kind not in "iu" or ((edge < 0) | (edge >= model.m)).any():
         raise InputError(f"an edge is a number from 0 to {model.m - 1}")
@@ -55,8 +55,6 @@ def swept_by_contraction(
     >>> swept_by_contraction(Model("path:3", beta=2), [0, 0], [1, 1], [0.34, 0.33])[0].tolist()
     [False, True]
     """
-    from exact.sampling.kernels.contraction import sweep_each
-
     states, scaled = np.broadcast_arrays(_paired(model, lower, upper), _scaled(thresholds))
     rows, scaled = (x.flatten().reshape(-1, model.m) for x in (states, scaled))
     network, room = Network.of(model, Bonds.of(model)), Stretches.empty(model)

@@ -13,7 +13,7 @@ A schedule says what one step is:
 
 from collections.abc import Callable, Collection, Iterator
 from functools import partial
-from typing import Literal, TypeAlias
+from typing import Literal
 
 import numpy as np
 
@@ -31,8 +31,9 @@ from exact.sampling.samples import (
 )
 from exact.sampling.tables import Bonds, Forest, Network, Pair, Stretches
 from exact.sampling.workers import Meter, Pulse, share_out
+lazy from exact.sampling.kernels.coupling import draw_perfect, time_coalescence
 
-Schedule: TypeAlias = Literal["sweep", "printed"]
+type Schedule = Literal["sweep", "printed"]
 
 _FEW_SAMPLES = 20
 FEW_EDGES = 2**14
@@ -73,8 +74,6 @@ def perfect_source(
     seed = seed_or_fresh(seed)
 
     def prepare() -> Callable[[Pulse], Fill]:
-        from exact.sampling.kernels.coupling import draw_perfect
-
         bonds = Bonds.of(model)
         network = Network.of(model, bonds)
 
@@ -100,8 +99,6 @@ def coalescence_times(
     >>> coalescence_times(Model("path:2", beta=2), 3, seed=1).tolist()
     [1, 1, 1]
     """
-    from exact.sampling.kernels.coupling import time_coalescence
-
     require_monotone(model)
     count, printed = whole_number("count", count, 0), _is_printed(schedule)
     require_size(8 * count, MAX_BYTES_IN_MEMORY, "these times take {} bytes", "Ask for fewer.")

@@ -4,7 +4,6 @@ import math
 import secrets
 from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass
-from typing import TypeAlias
 
 import numpy as np
 
@@ -12,12 +11,13 @@ from exact.errors import InputError, require_size
 from exact.model import Model
 from exact.numbers import Floats, Integers, Vector, whole_number
 from exact.sampling.workers import Meter, Pulse, share_out
+lazy from exact.sampling.kernels.colouring import observe
 
 BLOCK_BYTES = 2**20
 MAX_BYTES_IN_MEMORY = 2**33
 TRACES = ("energy", "magnetisation")
 
-Fill: TypeAlias = Callable[[int, Vector, Vector], None]
+type Fill = Callable[[int, Vector, Vector], None]
 """`fill(first, spins, edges)` draws the rows numbered from `first` into the two arrays."""
 
 
@@ -116,8 +116,6 @@ class Source:
     def _observer(self) -> Callable[[Vector], dict[str, Vector]]:
         if not set(TRACES) & set(self.keep):
             return lambda spins: {}
-        from exact.sampling.kernels.colouring import observe
-
         ends = self.model.graph.edges.view(np.uint32)
         log_beta, log_lam = np.array(self.model.log_beta), np.array(self.model.log_lam)
 

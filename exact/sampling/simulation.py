@@ -26,6 +26,8 @@ from exact.sampling.samples import (
 )
 from exact.sampling.tables import Adjacency, Bonds, Forest, Network, Pair
 from exact.sampling.workers import MAX_WHOLE, Meter, Pulse
+lazy from exact.sampling.kernels import dynamics
+lazy from exact.sampling.kernels.runs import Plan
 
 
 def simulate(
@@ -88,8 +90,6 @@ def chain_source(
         _require_fields(model, chain)
 
     def prepare() -> Callable[[Pulse], Fill]:
-        from exact.sampling.kernels.runs import Plan
-
         kernel = _kernel_maker(model, chain)
         plan = partial(Plan, root_key(seed), count, burn_in, steps, state, wants_spins)
         return lambda pulse: partial(kernel(), plan(pulse))
@@ -99,7 +99,6 @@ def chain_source(
 
 def _kernel_maker(model: Model, chain: str) -> Callable[[], Callable[..., None]]:
     """Builds the tables. Each call of the result binds them, and new scratch, to the kernel."""
-    from exact.sampling.kernels import dynamics
 
     def blank(size: int, dtype: type = np.int8) -> Vector:
         return np.zeros(size, dtype)

@@ -11,6 +11,7 @@ import numpy as np
 
 from exact.model import Model
 from exact.numbers import Floats, Vector
+lazy from exact.sampling.kernels.adjacency import assign_slots
 
 CERTAIN = 2**62
 EDGES_PER_WORD, SLOTS_PER_WORD = 64, 32
@@ -39,8 +40,6 @@ class Adjacency(NamedTuple):
 
     @classmethod
     def of(cls, model: Model) -> Self:
-        from exact.sampling.kernels.adjacency import assign_slots
-
         first = np.append(0, np.cumsum(model.graph.degrees)).astype(np.uint32)
         adjacency = cls(first, np.empty(2 * model.m, np.uint32), np.empty((model.m, 2), np.uint32))
         assign_slots(model.graph.edges.view(np.uint32), first.copy(), *adjacency[1:])

@@ -28,6 +28,7 @@ from exact.spectra.gaps import gap
 from exact.spectra.lanczos import TOLERANCE
 from exact.spectra.tiny_gaps import SMALL
 from exact.states import monochromatic, subset_products, subsets
+lazy from exact.screening.kernels import single_site_gaps, swendsen_wang_gaps
 
 DENSE_STATES = 8
 WRITTEN_STATES = 81
@@ -104,7 +105,7 @@ class Batch:
             answers = self._in_parts(lambda part: method(part, chain), entries)
         return np.where(ordinary, answers, np.nan)
 
-    def _in_parts(self, method: Callable[["Batch"], Floats], entries: int) -> Floats:
+    def _in_parts(self, method: Callable[[Batch], Floats], entries: int) -> Floats:
         rows = max(1, ENTRIES_AT_ONCE // entries)
         parts = (slice(start, start + rows) for start in range(0, len(self.lam), rows))
         return np.concatenate([method(Batch(self.graph, self.beta[i], self.lam[i])) for i in parts])
@@ -196,8 +197,6 @@ def _gaps_of(matrices: Floats) -> Floats:
 
 
 def _swendsen_wang_gaps(batch: Batch, chain: str) -> Floats:
-    from exact.screening.kernels import swendsen_wang_gaps
-
     cuts, fields = _states(batch.graph, chain), subset_products(batch.lam)
     r = np.sqrt(fields[:, :cuts] + fields[:, : cuts - 1 : -1])
     g = np.exp(np.log(batch.beta) @ _edges_cut(batch.graph) / -2)
@@ -211,8 +210,6 @@ def _swendsen_wang_gaps(batch: Batch, chain: str) -> Floats:
 
 
 def _single_site_gaps(batch: Batch, chain: str) -> Floats:
-    from exact.screening.kernels import single_site_gaps
-
     weights = batch._weights(CHAINS[chain].law.name)
     weights /= weights.max(axis=1, keepdims=True)
     weights[weights < 1e-290] = np.nan

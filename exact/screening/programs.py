@@ -13,6 +13,7 @@ import numpy as np
 from exact.graph import Graph
 from exact.numbers import Floats, Integers, Vector, vector
 from exact.parameters import Parameters
+lazy from exact.screening.kernels import replay
 
 ADD, SUBTRACT, MULTIPLY, DIVIDE = range(4)
 _UFUNCS = np.add, np.subtract, np.multiply, np.divide
@@ -41,8 +42,6 @@ class Program:
         [[0.5, 0.25], [0.75, 0.75]]
         """
         if len(self.steps) > MAX_INTERPRETED_STEPS:
-            from exact.screening.kernels import replay
-
             lanes = min(len(inputs), max(FEWEST_LANES, CACHED_VALUES // len(self.initial)))
             inputs = np.ascontiguousarray(inputs)
             return np.asarray(replay(self.initial, self.steps, self.outputs, inputs, lanes))
@@ -78,7 +77,7 @@ class _Tape:
             self.initial.append(constant)
         return self._constants[constant]
 
-    def record(self, operation: int, left: Any, right: Any) -> "_Register":
+    def record(self, operation: int, left: Any, right: Any) -> _Register:
         step = operation, self.register(left), self.register(right)
         if step not in self.steps:
             self.steps[step] = _Register(self, len(self.initial))
@@ -92,24 +91,24 @@ class _Register:
     def __init__(self, tape: _Tape, number: int) -> None:
         self.tape, self.number = tape, number
 
-    def __add__(self, other: Any) -> "_Register":
+    def __add__(self, other: Any) -> _Register:
         return self if _is_constant(other, 0) else self.tape.record(ADD, self, other)
 
-    def __mul__(self, other: Any) -> "_Register":
+    def __mul__(self, other: Any) -> _Register:
         return self if _is_constant(other, 1) else self.tape.record(MULTIPLY, self, other)
 
     __radd__, __rmul__ = __add__, __mul__
 
-    def __sub__(self, other: Any) -> "_Register":
+    def __sub__(self, other: Any) -> _Register:
         return self.tape.record(SUBTRACT, self, other)
 
-    def __rsub__(self, other: Any) -> "_Register":
+    def __rsub__(self, other: Any) -> _Register:
         return self.tape.record(SUBTRACT, other, self)
 
-    def __truediv__(self, other: Any) -> "_Register":
+    def __truediv__(self, other: Any) -> _Register:
         return self.tape.record(DIVIDE, self, other)
 
-    def __rtruediv__(self, other: Any) -> "_Register":
+    def __rtruediv__(self, other: Any) -> _Register:
         return self.tape.record(DIVIDE, other, self)
 
 

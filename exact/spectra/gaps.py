@@ -7,7 +7,6 @@ import sys
 from collections.abc import Callable
 from contextlib import suppress
 from itertools import islice
-from typing import TypeVar
 
 import numpy as np
 from flint import arb
@@ -29,6 +28,7 @@ from exact.spectra.tiny_gaps import (
     gap_by_slow_modes,
 )
 from exact.spectra.written_out import WrittenOut
+lazy from exact.certify.precise import precise_gap
 
 DENSE_STATES = 160
 """Up to here a dense eigensolve is quicker than Lanczos's method."""
@@ -37,8 +37,6 @@ MAX_DENSE_STATES = 2**13
 MAX_EIGENVALUES = 2**24
 MAX_TOP = 128
 MAX_TOP_ENTRIES = 2**27
-
-T = TypeVar("T")
 
 
 def gap(model: Model, chain: str) -> float:
@@ -85,7 +83,7 @@ def spectrum(model: Model, chain: str, top: int | None = None) -> Floats:
     return np.pad(values, (0, count - len(values)))
 
 
-def _on_parts(model: Model, solve: Callable[[Model], T]) -> list[T]:
+def _on_parts[T](model: Model, solve: Callable[[Model], T]) -> list[T]:
     parts = independent_parts(model)
     if len(parts) == 1:
         return [solve(parts[0])]
@@ -97,15 +95,13 @@ def _on_parts(model: Model, solve: Callable[[Model], T]) -> list[T]:
     return answers
 
 
-def _solved(solve: Callable[[Laplacian], T], model: Model, chain: str) -> T:
+def _solved[T](solve: Callable[[Laplacian], T], model: Model, chain: str) -> T:
     with suppress(OutOfRange):
         return solve(SwendsenWang(model) if chain == "sw" else SingleSite(model, chain))
     return solve(WrittenOut(model, chain))
 
 
 def _irreducible_gap(model: Model, chain: str) -> float:
-    from exact.certify.precise import precise_gap
-
     return _solved(gap_in_doubles, model, chain) or gap_in_balls(lambda: precise_gap(model, chain))
 
 

@@ -21,6 +21,7 @@ from exact.numbers import Floats, Integers
 from exact.spectra.factored import factored, site_sums
 from exact.spectra.laplacian import Laplacian, Moves, require_spread
 from exact.spectra.threads import spread, thread_count
+lazy from exact.spectra.kernels import add_high_sites, write_low_sites
 
 MAX_SITES = {2: 24, 3: 15}
 """By the number of values that a site takes."""
@@ -115,8 +116,6 @@ class SingleSite(Laplacian):
         return np.exp(interaction / 2 + self._spread / 4, out=_aligned(len(interaction)))
 
     def _streamed(self, vector: Floats) -> Floats:
-        from exact.spectra.kernels import add_high_sites, write_low_sites
-
         f, own = self._root_interaction, np.exp(self._weights.own / 2)
         result = _aligned(len(f))
         low = min(BLOCK_SITES[self._base], self._sites)

@@ -25,6 +25,7 @@ from exact.spectra.four_class import disjoint_pairs, phi
 from exact.spectra.laplacian import Laplacian, Moves, OutOfRange, require_spread
 from exact.spectra.threads import spread, thread_count
 from exact.states import digits, numbered, subset_products
+lazy from exact.spectra.kernels import four_class_product
 
 MAX_VERTICES = 18
 
@@ -119,8 +120,6 @@ class SwendsenWang(Laplacian):
 
     def _streamed(self, vector: Floats) -> Floats:
         """`_kernel` times the vector, a block at a time."""
-        from exact.spectra.kernels import four_class_product
-
         width = min(2**BLOCK_VERTICES, len(vector))
         table, g, x = (array.reshape(-1, width) for array in (self._phi, self._g, vector))
         differences = np.flatnonzero(g.max(axis=1) > NEGLIGIBLE)

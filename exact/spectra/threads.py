@@ -5,9 +5,9 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager
 from functools import cache
-from typing import Any, TypeVar
+from typing import Any
 
-T = TypeVar("T")
+lazy from threadpoolctl import ThreadpoolController
 
 
 def thread_count() -> int:
@@ -21,7 +21,7 @@ def serial_blas() -> AbstractContextManager[Any]:
     return limit
 
 
-def spread(task: Callable[[Any], T], parts: Sequence[Any], threads: int) -> list[T]:
+def spread[T](task: Callable[[Any], T], parts: Sequence[Any], threads: int) -> list[T]:
     """The task's result on each part, in order. Ctrl-C waits only for the parts under way."""
     if threads == 1:
         return [task(part) for part in parts]
@@ -37,6 +37,5 @@ def _pool(threads: int, process: int) -> ThreadPoolExecutor:
 @cache
 def _blas() -> Any:
     import scipy.linalg  # noqa: F401 (it brings a BLAS of its own)
-    from threadpoolctl import ThreadpoolController
 
     return ThreadpoolController().select(user_api="blas")

@@ -36,7 +36,7 @@ class Bounds:
         self._require_few_states()
         h = poisson_solution(self._mu, self._f.table())
         slopes = (np.abs(np.subtract(*sides(h, i))).ravel() for i in range(self._mu.n))
-        return float(sum(map(np.dot, slopes, self._discrepancies()))) / self._mu.n
+        return float(sum(map(np.dot, slopes, self._discrepancies(), strict=True))) / self._mu.n
 
     def contractive(self) -> float:
         """max(a) / (1 - c) E_nu sum_i |mu_i - nu_i|, if c = max_i sum_j tanh |L_ij| is below 1."""

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 from flint import fmpq_mat
+lazy from scipy.linalg.blas import daxpy
 
 from exact.chains import Chain, chain
 from exact.errors import Undecided, require_size
@@ -93,8 +94,6 @@ def _correction(laplacian: SingleSite, residual: Floats, goal: float, advance: A
     The usual test weighs a state by its probability, and so leaves h wrong at the rare states,
     where another model may well live.
     """
-    from scipy.linalg.blas import daxpy
-
     root, jacobi = laplacian.root, 1 / _diagonal(laplacian)
     solution, direction = np.zeros(len(root)), jacobi * residual
     scaled, square = np.empty(len(root)), residual @ direction

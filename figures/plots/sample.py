@@ -4,6 +4,7 @@ import re
 from functools import partial
 
 import numpy as np
+lazy import networkx
 
 from exact.errors import require_size
 from exact.graph import Graph
@@ -78,8 +79,6 @@ def _require_drawable(graph: Graph, *, is_lattice: bool) -> None:
 
 
 def _layout(graph: Graph, seed: int) -> Floats:
-    import networkx
-
     network = networkx.empty_graph(graph.n)
     network.add_edges_from(graph.edges.tolist())
     iterations = min(200, _LAYOUT_WORK // graph.n)

@@ -2,21 +2,25 @@
 
 import sys
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
 from exact.cli.app import Json, print_json
-from exact.cli.model_options import with_model
+from exact.cli.model_options import GivenModel, with_model
 from exact.errors import InputError
 from exact.output import written
 from figures.cli import Result
 from verify.cli.options import Jobs
+lazy from figures.report.page import report_html
+lazy from verify.result import read_run
+lazy from verify.runner import check
+lazy from verify.views.phrases import conclusion
 
 
 @with_model(optional=True)
 def report(
-    model: Any,
+    model: GivenModel | None,
     out: Annotated[Path, typer.Option(metavar="FILE.html", help="The file to write.")],
     result: Result = None,
     level: Annotated[
@@ -34,10 +38,6 @@ def report(
 
     The exit status is that of the check: 1 if a claim fails, and 3 if one is undecided.
     """
-    from figures.report.page import report_html
-    from verify.result import read_run
-    from verify.views.phrases import conclusion
-
     run = read_run(result) if result else None
     if run and (level not in (None, run.level) or seed not in (None, run.seed)):
         raise InputError(
@@ -48,8 +48,6 @@ def report(
         raise InputError(f"--out would replace the result {result}; name another file")
     with written(out, binary=True) as file:
         if run is None:
-            from verify.runner import check
-
             run = check(model=model, level=level or "standard", seed=seed or 0, jobs=jobs)
         page = report_html(run, model=model, figures=figures)
         file.write(page.encode(errors="backslashreplace"))

@@ -36,7 +36,7 @@ def typeset(latex: str) -> list[list[list[Markup]]]:
             [list(map(_written, _cut(side, _SUMS))) for side in _cut(clause, _RELATIONS)]
             for clause in _clauses(math)
         ]
-    except (LatexError, ElementTree.ParseError, UnicodeError, RecursionError):
+    except LatexError, ElementTree.ParseError, UnicodeError, RecursionError:
         return []
 
 

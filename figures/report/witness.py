@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from itertools import combinations
-from typing import Any, TypeAlias
+from typing import Any
 
 import networkx as nx
 import numpy as np
@@ -14,7 +14,7 @@ from exact.graph import Graph
 from exact.network import EDGE_PARAMETERS, VERTEX_PARAMETERS
 from figures.models import SYMBOLS
 
-Points: TypeAlias = NDArray[np.complex128]
+type Points = NDArray[np.complex128]
 
 MAX_VERTICES, MAX_EDGES = 30, 60
 """A larger witness is not drawn."""

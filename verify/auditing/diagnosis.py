@@ -6,7 +6,6 @@ way a whole sample points, since in an ordered phase a weak field shows in littl
 """
 
 from collections.abc import Iterator
-from typing import TypeAlias
 
 import numpy as np
 import scipy
@@ -40,7 +39,7 @@ _UNEXPLAINED = (
     "of the columns"
 )
 
-Explanation: TypeAlias = tuple[Floats, str]
+type Explanation = tuple[Floats, str]
 
 
 def diagnose(

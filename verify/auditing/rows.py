@@ -15,6 +15,8 @@ from exact.formats import naming
 from exact.graph import Graph
 from exact.numbers import Flags, Vector
 from verify.auditing.spellings import REPEATS, Alphabet, columns_of, require_unmerged, wrong_width
+lazy from exact.formats.matrices import load_array
+lazy from verify.auditing.text import packed_rows
 
 BLOCK_SPINS = 2**16
 
@@ -38,13 +40,9 @@ def rows_of(samples: Any, graph: Graph) -> Rows:
         return _from_array(_in_order(samples, graph), graph)
     path = Path(samples)
     if path.suffix.lower() in (".npy", ".npz"):
-        from exact.formats.matrices import load_array
-
         array = load_array(path)
         with naming(path):
             return _from_array(array, graph)
-    from verify.auditing.text import packed_rows
-
     with naming(path):
         packed = packed_rows(path, graph)
 

@@ -10,7 +10,7 @@ from exact import textbook
 from exact.chains import Chain, dynamics_on
 from exact.errors import require_size
 from exact.numbers import Number, rational
-from verify.cases import C, Effort, shared
+from verify.cases import Case, Effort, shared
 from verify.model_cases import ModelCase
 
 MAX_ENTRIES = 2**20
@@ -21,7 +21,7 @@ CHEAP_POLYNOMIAL_STATES = 16
 _REMEDY = "That is past what recheck can do from the definitions."
 
 
-def by_definition(case: C) -> C:
+def by_definition[C: Case](case: C) -> C:
     """The same case, with no access to a fast method."""
     if not isinstance(case, ModelCase) or isinstance(case, _ByDefinition):
         return case
@@ -44,7 +44,7 @@ class _ByDefinition(ModelCase):
         defined = self._written_out(chain, textbook.MAX_MIXING_STATES)
         return [arb(textbook.mixing_time(defined, rational(epsilon))) for epsilon in epsilons]
 
-    def beside(self, other: C) -> C:
+    def beside[C: Case](self, other: C) -> C:
         return super().beside(by_definition(other))
 
     @shared

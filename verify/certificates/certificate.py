@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from flint import arb, ctx, fmpq
+lazy import msgspec
 
 from exact.certify.algebraic import Algebraic
 from exact.errors import InputError, Undecided
@@ -38,7 +39,7 @@ class Sides:
     right: str
 
     @classmethod
-    def of(cls, comparison: Comparison) -> "Sides":
+    def of(cls, comparison: Comparison) -> Sides:
         """With enough digits to tell the two apart."""
         for digits in _DIGITS:
             left, right = (_spelled(side, digits) for side in (comparison.left, comparison.right))
@@ -112,8 +113,6 @@ def certificate_text(certificate: Mapping[str, Any]) -> str:
 
 def read_certificate(given: Path | str | Mapping[str, Any]) -> Certificate:
     """From a file, or from its JSON object."""
-    import msgspec
-
     text = None if isinstance(given, Mapping) else read_text(given)
     try:
         content = given if text is None else parse_json(text)

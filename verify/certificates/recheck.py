@@ -75,7 +75,7 @@ def _verdict(claim: Claim, case: Case, stored: Certificate) -> tuple[bool, str]:
     for effort in (Effort.CERTIFIED, Effort.EXACT):
         try:
             found = judge.comparisons(claim, case, effort, changes)
-        except (TooLarge, Undecided):
+        except TooLarge, Undecided:
             raise
         except (InputError, ZeroDivisionError) as error:
             return False, f"the claim is not defined on {case}: {error}"

@@ -1,12 +1,13 @@
 """`audit`."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
 from exact.cli.app import Json, examples, print_json
-from exact.cli.model_options import option, with_model
+from exact.cli.model_options import GivenModel, option, with_model
+lazy from verify.auditing import verdict
 
 EXAMPLES = examples(
     "ising-verify audit spins.npy --graph torus:32x32 --coupling 0.44 --field 0.01",
@@ -16,7 +17,7 @@ EXAMPLES = examples(
 
 @with_model
 def audit(
-    model: Any,
+    model: GivenModel,
     samples: Annotated[
         Path,
         typer.Argument(
@@ -38,8 +39,6 @@ def audit(
 
     Exit status: 0 consistent, 1 biased, 3 inconclusive.
     """
-    from verify.auditing import verdict
-
     report = verdict.audit(samples, model, false_alarm=false_alarm, burn_in=burn_in, seed=seed)
     if json:
         print_json(report.to_json())

@@ -5,15 +5,22 @@ import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, redirect_stdout
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
 from exact.cli.app import Json, print_json
-from exact.cli.model_options import with_model
+from exact.cli.model_options import GivenModel, with_model
 from exact.errors import InputError
 from exact.output import make_folder, written
 from verify.cli.options import Jobs, Journal, Scheduler, Seed
+lazy from verify import runner
+lazy from verify.catalogue import select
+lazy from verify.certificates.of_run import write_certificates
+lazy from verify.views.junit import junit as as_junit
+lazy from verify.views.markdown import markdown as as_markdown
+lazy from verify.views.show import declaration, lines
+lazy from verify.views.terminal import print_blocks, print_run
 
 Ids = Annotated[
     list[str] | None,
@@ -40,7 +47,7 @@ def _prints_aside() -> Iterator[None]:
 
 @with_model(optional=True)
 def check(
-    model: Any,
+    model: GivenModel | None,
     ids: Ids = None,
     level: Annotated[
         str, typer.Option(help="quick (seconds), standard (a minute) or deep (hours).")
@@ -58,11 +65,6 @@ def check(
     json: Json = False,
 ) -> None:
     """Check claims on the suite's sweeps, or on your model."""
-    from verify import runner
-    from verify.views.junit import junit as as_junit
-    from verify.views.markdown import markdown as as_markdown
-    from verify.views.terminal import print_run
-
     if markdown and junit and markdown.resolve() == junit.resolve():
         raise InputError("--markdown and --junit have the same file; give each its own")
     if certificates:
@@ -83,8 +85,6 @@ def check(
         for file, view in files:
             file.write(view(run))
     if certificates:
-        from verify.certificates.of_run import write_certificates
-
         with _prints_aside():
             write_certificates(run, ids or (), certificates)
     if json:
@@ -96,8 +96,6 @@ def check(
 
 def list_claims(ids: Ids = None, json: Json = False) -> None:
     """List the claims, with their ids."""
-    from verify.catalogue import select
-
     with _prints_aside():
         claims = select(ids or ())
     if json:
@@ -113,10 +111,6 @@ def show(
     json: Json = False,
 ) -> None:
     """Show a claim and its steps: formulas, hypotheses, decoys, pins and errata."""
-    from verify.catalogue import select
-    from verify.views.show import declaration, lines
-    from verify.views.terminal import print_blocks
-
     with _prints_aside():
         declared = [declaration(claim) for claim in select(ids)]
     if json:

@@ -10,6 +10,11 @@ from exact.cli.app import Json, print_json
 from exact.errors import InputError
 from exact.output import written
 from verify.cli.options import Jobs, Journal, Scheduler, Seed
+lazy from verify.certificates.certificate import certificate_text
+lazy from verify.certificates.recheck import recheck as run_recheck
+lazy from verify.conjectures.naming import claims_named
+lazy from verify.conjectures.search import search as run_search
+lazy from verify.views.search import print_recheck, print_search
 
 
 class _NothingToWrite(Exception):
@@ -49,10 +54,6 @@ def search(
     json: Json = False,
 ) -> None:
     """Look for the smallest counterexample to a statement of your own."""
-    from verify.certificates.certificate import certificate_text
-    from verify.conjectures.naming import claims_named
-    from verify.conjectures.search import search as run_search
-
     claims = claims_named(*words)
     if len(claims) > 1 and (graphs == "-" or journal):
         ids = ", ".join(claim.id for claim in claims[:8])
@@ -80,8 +81,6 @@ def search(
         each = {claim.id: result.to_json() for claim, result in zip(claims, results, strict=True)}
         print_json(worst.to_json() | ({"claims": each} if len(each) > 1 else {}))
     else:
-        from verify.views.search import print_search
-
         for result in results:
             print_search(result)
     raise typer.Exit(worst.exit_status)
@@ -100,13 +99,9 @@ def recheck(
     json: Json = False,
 ) -> None:
     """Confirm a certificate from the paper's definitions, in exact arithmetic."""
-    from verify.certificates.recheck import recheck as run_recheck
-
     result = run_recheck(certificate, *filter(None, [claims]))
     if json:
         print_json(result.to_json())
     else:
-        from verify.views.search import print_recheck
-
         print_recheck(result)
     raise typer.Exit(0 if result.valid else 1)

@@ -38,7 +38,7 @@ class Range:
     has_high: bool = False
 
     @classmethod
-    def of(cls, given: Any) -> "Range":
+    def of(cls, given: Any) -> Range:
         """One number, or a pair for the open interval between the two."""
         if isinstance(given, Range):
             return given
@@ -174,7 +174,7 @@ class Domain(Models):
                 raise InputError(f"the domain is empty: it leaves no value for {name}")
 
     @classmethod
-    def of(cls, claim: Claim) -> "Domain":
+    def of(cls, claim: Claim) -> Domain:
         """What a search of the claim ranges over: its own `Domain`, or that of its `Models`."""
         sweeps = [sweep for sweep in claim.over if isinstance(sweep, Models)]
         if not sweeps or not claim.check or claim.untestable:

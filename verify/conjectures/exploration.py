@@ -6,7 +6,6 @@ The work is in the unit cube, which each `Range` maps onto its parameter.
 
 import zlib
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -14,9 +13,7 @@ from exact.formats.graph6 import format_graph6
 from exact.graph import Graph
 from exact.numbers import Floats, Integers
 from verify.conjectures.domain import Domain
-
-if TYPE_CHECKING:
-    from verify.conjectures.screens import Screen
+lazy from verify.conjectures.screens import Screen
 
 ROUND = 1024
 """More points than this go to further rounds, from other random starts."""
@@ -80,7 +77,7 @@ class _Cube:
         return positions
 
 
-def explore(screen: "Screen", points: int, near: Floats | None = None) -> Iterator[Floats]:
+def explore(screen: Screen, points: int, near: Floats | None = None) -> Iterator[Floats]:
     """Spend that many points. Yields the best point of each stage, with its score appended."""
     domain, graph = screen.domain, screen.graph
     rng = _generator(graph, screen.seed, points)
@@ -118,7 +115,7 @@ def _generator(graph: Graph, seed: int, points: int) -> np.random.Generator:
 
 
 def _stage(
-    screen: "Screen", cube: _Cube, scan: Floats, budget: int, rng: np.random.Generator
+    screen: Screen, cube: _Cube, scan: Floats, budget: int, rng: np.random.Generator
 ) -> Iterator[Floats]:
     def scored(positions: Floats) -> Floats:
         scores = screen(cube.points(positions))

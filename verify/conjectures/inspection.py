@@ -74,7 +74,7 @@ class Findings:
     def is_final(self) -> bool:
         return bool(self.refuted or self.fault)
 
-    def add(self, later: "Findings") -> None:
+    def add(self, later: Findings) -> None:
         for counts, more in ((self.searched, later.searched), (self.skipped, later.skipped)):
             for key, count in more.items():
                 counts[key] = counts.get(key, 0) + count

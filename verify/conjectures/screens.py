@@ -52,7 +52,7 @@ class Screen(ABC):
         """Why nothing was compared, if that turns out so."""
 
     @staticmethod
-    def of(claim: Claim, domain: Domain, graph: Graph, seed: int) -> "Screen":
+    def of(claim: Claim, domain: Domain, graph: Graph, seed: int) -> Screen:
         kind = _AllAtOnce if isinstance(claim.check, Statement) else _OneByOne
         return kind(claim, domain, graph, seed)
 

@@ -108,7 +108,7 @@ def search(
 
 def _inspected(
     inspector: Inspector, graphs: Iterable[Graph], workers: Workers
-) -> Generator[Findings, None, None]:
+) -> Generator[Findings]:
     stream = iter(graphs)
     if not (workers.scheduler or workers.journal):
         spent = 0.0

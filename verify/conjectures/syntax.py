@@ -64,7 +64,7 @@ def parse(text: str) -> Parsed:
     try:
         with warnings.catch_warnings(action="ignore"):
             tree = ast.parse(source, mode="eval").body
-    except (SyntaxError, RecursionError, MemoryError):
+    except SyntaxError, RecursionError, MemoryError:
         tree = None
     if not isinstance(tree, ast.GeneratorExp) or tree.col_offset:
         outside_keywords = re.sub(r",\s*\w+\s*=", "", source)

@@ -12,11 +12,11 @@ class Term:
     """An operator and its operands. A leaf holds a `value`: a rational, or a variable's name."""
 
     operator: str
-    operands: tuple["Term", ...] = ()
+    operands: tuple[Term, ...] = ()
     value: Any = None
     text: str = field(default="", compare=False)
 
-    def walk(self) -> Iterator["Term"]:
+    def walk(self) -> Iterator[Term]:
         yield self
         for operand in self.operands:
             yield from operand.walk()

@@ -1,7 +1,7 @@
 """How the kernels are compiled, and the machine operations that numba has no name for."""
 
 from collections.abc import Callable
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numba
 from llvmlite import ir
@@ -10,23 +10,21 @@ from numba.extending import intrinsic
 
 from exact.compiler import cached
 
-F = TypeVar("F", bound=Callable[..., Any])
-
 # No kernel allocates, so none needs the reference counts that would dominate a small sample.
 _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 
 
-def kernel(function: F) -> F:
+def kernel[F: Callable[..., Any]](function: F) -> F:
     """A loop that Python calls. It runs without the interpreter's lock."""
     return cast(F, cached(nogil=True, **_OPTIONS)(function))
 
 
-def step(function: F) -> F:
+def step[F: Callable[..., Any]](function: F) -> F:
     """A part of a kernel, which only compiled code calls."""
     return cast(F, numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function))
 
 
-def inline(function: F) -> F:
+def inline[F: Callable[..., Any]](function: F) -> F:
     """A step that is too short, or too hot, to be worth a call."""
     return cast(F, numba.njit(no_cpython_wrapper=True, forceinline=True, **_OPTIONS)(function))
 

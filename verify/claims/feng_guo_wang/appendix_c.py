@@ -2,16 +2,16 @@
 
 from itertools import pairwise
 
-import lazy_loader
 from flint import arb, fmpq
+lazy from sympy import log
 
 from exact.entropy_ratio import limiting_ratio
 from verify.cases import Point
 from verify.comparison import at_most, equal, less
 from verify.declaration import Comparisons, Decoy, Erratum, claim
 from verify.sweeps import DERIVATION, Listed
-
-c = lazy_loader.load("verify.claims.feng_guo_wang.calculus", suppress_warning=True)
+lazy from verify.claims.feng_guo_wang import calculus as c
+lazy from verify.derivation import Derivation
 
 _WRONG_WAY = Decoy("the inequalities reversed", Point(p="1/2", alpha=1), way=-1)
 
@@ -31,7 +31,7 @@ _WRONG_WAY = Decoy("the inequalities reversed", Point(p="1/2", alpha=1), way=-1)
     ),
 )
 def derivative(case: Point, printed: bool = False) -> Comparisons:
-    proof = c.Derivation(case, p=(0, 1), alpha=(0, 1), x=(0, "oo"))
+    proof = Derivation(case, p=(0, 1), alpha=(0, 1), x=(0, "oo"))
     factor = 1 - c.alpha * (1 - c.p) if printed else c.d
     proof.identity(c.t.diff(c.x), -factor * (1 - c.p) * c.p * c.s / c.bracket**2, "")
     yield from proof
@@ -52,7 +52,7 @@ def derivative(case: Point, printed: bool = False) -> Comparisons:
     ),
 )
 def strictness(case: Point, printed: bool = False) -> Comparisons:
-    at_zero = c.Derivation(case, p=(0, 1), alpha=0, x=(0, "oo"))
+    at_zero = Derivation(case, p=(0, 1), alpha=0, x=(0, "oo"))
     if printed:
         at_zero.positive(c.s, "s > 0")
     else:
@@ -75,7 +75,7 @@ def strictness(case: Point, printed: bool = False) -> Comparisons:
 def signs(case: Point, way: int = 1) -> Comparisons:
     x, p, alpha = c.x, c.p, c.alpha
     for side in (c.Side(case, sign, a) for sign in (1, -1) for a in (0, *c.POSITIVE_ALPHA)):
-        eq_50 = way * side.sign * ((1 + alpha) * c.log(x) - alpha * c.log_mean)
+        eq_50 = way * side.sign * ((1 + alpha) * log(x) - alpha * c.log_mean)
         form = side.signed_log(x) + alpha * side.signed_log(x / (1 + (x - 1) * p))
         side.positive(eq_50, "(50)", because=form)
         for y in (c.d, 1, c.y):
@@ -94,7 +94,7 @@ def signs(case: Point, way: int = 1) -> Comparisons:
 def auxiliary_sign(case: Point, way: int = 1) -> Comparisons:
     z = c.p * (c.x - 1) / c.y
     for side in (c.Side(case, 1), c.Side(case, -1)):
-        left = -(2 * z - (2 + z) * c.log(1 + z))
+        left = -(2 * z - (2 + z) * log(1 + z))
         side.positive(way * side.sign * left, "(56)", because=side.eq_56)
         side.positive(side.sign * (c.x - 1 - z), "z lies between 0 and x - 1")
         yield from side
@@ -112,16 +112,16 @@ def auxiliary_sign(case: Point, way: int = 1) -> Comparisons:
 def convexity(case: Point, way: int = 1) -> Comparisons:
     x, p, alpha, y = c.x, c.p, c.alpha, c.y
     z = p * (x - 1) / y
-    front = (x - 1) * p / (y * (y + (x - 1) * p) ** 2 * c.log(1 + z) ** 3)
-    eq_53 = 1 / c.log_mean - (alpha / c.log(x) + 1 / c.log_bridge_mean) / (1 + alpha)
-    eq_50 = (1 + alpha) * c.log(x) - alpha * c.log_mean
+    front = (x - 1) * p / (y * (y + (x - 1) * p) ** 2 * log(1 + z) ** 3)
+    eq_53 = 1 / c.log_mean - (alpha / log(x) + 1 / c.log_bridge_mean) / (1 + alpha)
+    eq_50 = (1 + alpha) * log(x) - alpha * c.log_mean
     collected = eq_50 * c.log_bridge_mean
-    solved = c.log_bridge_mean - c.log(x) * c.log_mean / eq_50
-    logarithms = (1 + alpha) * c.log(x) * c.log_mean * c.log_bridge_mean
+    solved = c.log_bridge_mean - log(x) * c.log_mean / eq_50
+    logarithms = (1 + alpha) * log(x) * c.log_mean * c.log_bridge_mean
     for side in c.sides(case):
-        side.identity(c.u.diff(y, 2), front * (2 * z - (2 + z) * c.log(1 + z)), "u'' as printed")
+        side.identity(c.u.diff(y, 2), front * (2 * z - (2 + z) * log(1 + z)), "u'' as printed")
         side.identity((alpha * p + c.d) / (1 + alpha), 1, "the weights average to 1")
-        side.identity(c.s, collected - c.log(x) * c.log_mean, "s with its terms collected")
+        side.identity(c.s, collected - log(x) * c.log_mean, "s with its terms collected")
         side.identity(solved * eq_50, c.s, "s > 0 solved for one logarithm, by (50)")
         side.identity(eq_53 * logarithms, c.s, "(53) is s > 0 over three logarithms")
         side.positive(way * side.sign * eq_53, "(53)", because=side.eq_54)
@@ -136,8 +136,8 @@ def convexity(case: Point, way: int = 1) -> Comparisons:
     decoys=[Decoy("without the 1", Point(), one=0)],
 )
 def derivative_in_alpha(case: Point, one: int = 1) -> Comparisons:
-    proof, log_q = c.Derivation(case, p=(0, 1), alpha=(0, 1)), c.log(c.p / c.d)
-    proof.identity(c.C.diff(c.alpha), (1 - c.p) * c.log(c.p) * (one + log_q) / log_q**2, "")
+    proof, log_q = Derivation(case, p=(0, 1), alpha=(0, 1)), log(c.p / c.d)
+    proof.identity(c.C.diff(c.alpha), (1 - c.p) * log(c.p) * (one + log_q) / log_q**2, "")
     yield from proof
 
 

@@ -1,6 +1,7 @@
 """Section 2.1: the three models and their partition functions."""
 
 from flint import fmpq
+lazy import networkx
 
 from exact.numbers import filled, vector
 from exact.states import subsets
@@ -67,8 +68,6 @@ def no_field(x: GraphCase, lost: int = 0) -> Comparisons:
 )
 def special_cases(x: ModelCase, q: int = 2) -> Comparisons:
     """The clusters and degrees of each edge set are counted afresh, by NetworkX."""
-    import networkx
-
     plain, counts, even = x.varied(lam=1), [], []
     for present in subsets(x.m).T:
         network = networkx.empty_graph(x.n)

@@ -1,7 +1,6 @@
 """Section 6.1: mapping the values at the sites cannot slow the down walk."""
 
 from collections.abc import Callable, Iterator
-from typing import TypeAlias
 
 from flint import fmpq
 
@@ -19,7 +18,7 @@ from verify.sweeps import GRAND_STATES, Models
 
 DEFINITIONS = [Definition(30, "the lift of a distribution", "exact.projection.Projection.lifted")]
 
-_Divergence: TypeAlias = Callable[[Vector, Vector], Number]
+type _Divergence = Callable[[Vector, Vector], Number]
 
 _MAPS = {"to clusters": (0, 1, 1), "to subgraphs": (0, 1, 0), "to the 2s": (0, 0, 1)}
 _RATIONAL_DIVERGENCES: dict[str, _Divergence] = {

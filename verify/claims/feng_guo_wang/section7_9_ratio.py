@@ -4,8 +4,9 @@ from collections.abc import Callable, Iterator
 from fractions import Fraction
 from itertools import pairwise, product
 
-import lazy_loader
 from flint import arb, ctx, fmpq
+lazy from mpmath import mp
+lazy from sympy import log, oo
 
 from exact.entropy_ratio import Log, bridge_chance, entropy, entropy_ratio, limiting_ratio
 from exact.numbers import Number, ball
@@ -14,8 +15,8 @@ from verify.comparison import at_most, less
 from verify.declaration import Comparisons, Decoy, claim
 from verify.paper import Note
 from verify.sweeps import DERIVATION, Listed
-
-c = lazy_loader.load("verify.claims.feng_guo_wang.calculus", suppress_warning=True)
+lazy from verify.claims.feng_guo_wang import calculus as c
+lazy from verify.derivation import Derivation
 
 NOTES = [
     Note(
@@ -58,15 +59,15 @@ def ratio_falls(x: Point, direction: int = -1) -> Comparisons:
 def limits(case: Point, shift: Fraction = Fraction(0)) -> Comparisons:
     """At each place g has a nonzero leading term for both biases, so their ratio converges."""
     x, p, alpha = c.x, c.p, c.alpha
-    g = entropy(x, p, c.log)
-    proof = c.Derivation(case, p=(0, 1))
-    proof.identity(proof.limit(g, x, 0, "+"), -(1 - p) * c.log(1 - p), "at 0")
+    g = entropy(x, p, log)
+    proof = Derivation(case, p=(0, 1))
+    proof.identity(proof.limit(g, x, 0, "+"), -(1 - p) * log(1 - p), "at 0")
     for order, value in enumerate([0, 0, p * (1 - p)]):
         proof.identity(g.diff(x, order).subs(x, 1), value, f"derivative {order} at 1")
-    slope = proof.limit(g / x, x, c.oo, "-")
+    slope = proof.limit(g / x, x, oo, "-")
     yield from proof
     for extent in (0, *c.POSITIVE_ALPHA):
-        part = c.Derivation(case, p=(0, 1), alpha=extent)
+        part = Derivation(case, p=(0, 1), alpha=extent)
         part.identity(slope / slope.subs(p, bridge_chance(p, alpha)), c.C + shift, "at infinity")
         yield from part
 
@@ -96,8 +97,6 @@ def falls_in_balls(x: Point, direction: int = 1) -> Comparisons:
     decoys=[Decoy("t rises", _MIDDLE, direction=-1)],
 )
 def falls_in_mpmath(x: Point, direction: int = 1) -> Comparisons:
-    from mpmath import mp
-
     with mp.workdps(_DIGITS):
         values = _ladder(x, lambda q: mp.mpf(int(q.p)) / int(q.q), mp.log, direction)
         margins = [a - b for a, b in pairwise(values)] + [values[-1] - 0.5, 2 - values[-1]]
@@ -130,7 +129,7 @@ def limit_is_bounded(
     decoys=[Decoy("alpha = 1/2", Point(), at="1/2")],
 )
 def both_ends_are_sharp(case: Point, at: str = "1") -> Comparisons:
-    proof, along_edge = c.Derivation(case), c.C.subs(c.alpha, at)
+    proof, along_edge = Derivation(case), c.C.subs(c.alpha, at)
     proof.identity(proof.limit(along_edge, c.p, 0, "+"), 2, "upper end")
     proof.identity(2 * proof.limit(along_edge, c.p, 1, "-"), 1, "lower end")
     yield from proof

@@ -16,6 +16,7 @@ from verify.hypotheses import HAS_EDGES
 from verify.model_cases import GraphCase, ModelCase, on
 from verify.paper import Note
 from verify.sweeps import AllParameters, Listed, Models
+lazy from verify.derivation import Derivation
 
 _EACH_EDGE = Models(room=1 / 16, settings=1, limit=2**9)
 _PATH = on("path:3", beta=2, lam="1/2")
@@ -128,8 +129,6 @@ def three_cases(x: ModelCase) -> Comparisons:
     decoys=[Decoy("a field above 1", Point(x1="1/2", y1="1/4", x2=2, y2="199/100"))],
 )
 def inequalities(x: Point) -> Comparisons:
-    from verify.derivation import Derivation
-
     proof = Derivation(x, x1=(0, 1), x2=(0, 1), y1=(0, "x1"), y2=(0, "x2"))
     x1, x2, y1, y2 = (proof[name] for name in ("x1", "x2", "y1", "y2"))
     larger, smaller = ((1 + a) * (1 + b) / (1 + a * b) for a, b in ((x1, x2), (y1, y2)))

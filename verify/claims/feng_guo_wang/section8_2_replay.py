@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable
 from functools import partial
-from typing import TypeAlias
 
 from flint import fmpq
 
@@ -16,7 +15,7 @@ from verify.declaration import Comparisons, Decoy, claim
 from verify.hypotheses import HAS_EDGES
 from verify.model_cases import ModelCase, on
 
-Updates: TypeAlias = list[tuple[int, fmpq]]
+type Updates = list[tuple[int, fmpq]]
 """The edges and thresholds of one step."""
 
 _RUNS = 16
