@@ -9,11 +9,11 @@ import numpy as np
 import scipy
 
 from benchmarks.row import Baseline, Row, close
-from exact.graph import Graph
-from exact.model import Model
+from exact.definitions.states import compatible, subset_products
+from exact.models.graph import Graph
+from exact.models.model import Model
 from exact.spectra.factored import factored
 from exact.spectra.gaps import gap
-from exact.states import compatible, subset_products
 
 
 def uneven(graph, *, largest_beta=3.0):

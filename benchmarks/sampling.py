@@ -14,12 +14,12 @@ import numpy as np
 import scipy
 
 from benchmarks.row import Baseline, Row, close
-from exact.graph import Graph
-from exact.laws import law
-from exact.model import Model
+from exact.definitions.laws import law
+from exact.definitions.states import numbered
+from exact.models.graph import Graph
+from exact.models.model import Model
 from exact.sampling.perfect import FEW_EDGES, perfect_samples
 from exact.sampling.simulation import simulate
-from exact.states import numbered
 
 CRITICAL = 1 + math.sqrt(2)
 COUPLING = math.log(CRITICAL) / 2

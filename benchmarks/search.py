@@ -17,10 +17,10 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 from benchmarks.row import Baseline, Row
-from exact.chains import chain
-from exact.families import atlas
-from exact.graph import Graph
-from exact.model import Model
+from exact.definitions.chains import chain
+from exact.models.families import atlas
+from exact.models.graph import Graph
+from exact.models.model import Model
 from exact.spectra.threads import serial_blas
 from verify import recheck, search
 

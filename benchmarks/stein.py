@@ -8,7 +8,7 @@ import numpy as np
 import scipy
 
 from benchmarks.row import Baseline, Row
-from exact.model import Model
+from exact.models.model import Model
 from exact.stein.cube import set_sizes
 from exact.stein.poisson import poisson_solution
 

@@ -7,18 +7,18 @@ The public names load when they are first used.
 0.75
 """
 
+lazy from exact.base.errors import InputError, TooLarge, Undecided
+lazy from exact.base.progress import show_progress
 lazy from exact.certify.enclosure import Enclosure, certified_gap
-lazy from exact.chains import chain
+lazy from exact.definitions.chains import chain
+lazy from exact.definitions.laws import law
 lazy from exact.elimination.marginals import marginals
 lazy from exact.elimination.partition import log_partition, partition_function
-lazy from exact.errors import InputError, TooLarge, Undecided
-lazy from exact.formats import model_from_json, read_graph, read_model
-lazy from exact.formats.matrices import read_matrix
-lazy from exact.graph import Graph
-lazy from exact.laws import law
 lazy from exact.mixing import distance_curve, mixing_time
-lazy from exact.model import Model
-lazy from exact.progress import show_progress
+lazy from exact.models.formats import model_from_json, read_graph, read_model
+lazy from exact.models.formats.matrices import read_matrix
+lazy from exact.models.graph import Graph
+lazy from exact.models.model import Model
 lazy from exact.sampling.perfect import perfect_samples
 lazy from exact.sampling.simulation import simulate
 lazy from exact.spectra.gaps import gap, spectrum

@@ -10,15 +10,15 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 from flint import ctx, fmpq
 
+from exact.base.errors import InputError, Undecided, count, require_size
+from exact.base.numbers import Floats, rational, whole_number
+from exact.base.progress import progress
 from exact.certify import precise
 from exact.certify.named import reversible
 from exact.certify.powers import MAX_WORK, Powers, Search, TooCostly
 from exact.certify.reversible import Reversible, blocks
-from exact.errors import InputError, Undecided, count, require_size
-from exact.model import Model
-from exact.numbers import Floats, rational, whole_number
-from exact.parameters import Arithmetic
-from exact.progress import progress
+from exact.models.model import Model
+from exact.models.parameters import Arithmetic
 
 MAX_STATES = 4096
 MAX_CURVE_STEPS = 10**7

@@ -6,8 +6,8 @@ from typing import Any
 
 from hypothesis import strategies as st
 
-from exact.graph import Graph
-from exact.model import Model
+from exact.models.graph import Graph
+from exact.models.model import Model
 
 BETAS = st.fractions(Fraction(21, 20), 20, max_denominator=20)
 LAMBDAS = st.fractions(Fraction(1, 20), 1, max_denominator=20)

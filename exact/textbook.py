@@ -10,9 +10,9 @@ import numpy as np
 import scipy
 from flint import arb, fmpq, fmpq_mat, fmpq_poly, fmpz, fmpz_mat
 
-from exact.chains import Chain
-from exact.errors import InputError, Undecided, require_size
-from exact.numbers import Floats, Vector, ball, vector
+from exact.base.errors import InputError, Undecided, require_size
+from exact.base.numbers import Floats, Vector, ball, vector
+from exact.definitions.chains import Chain
 
 MAX_STATES = 1024
 MAX_POLYNOMIAL_STATES = 128
@@ -32,8 +32,8 @@ def smaller_side(chain: Chain) -> Chain:
 def gap_by_polynomial(chain: Chain, bits: int) -> fmpq | arb:
     """The least positive root of det(x - (I - P)): itself if rational, else to that many bits.
 
-    >>> from exact.chains import chain
-    >>> from exact.model import Model
+    >>> from exact.definitions.chains import chain
+    >>> from exact.models.model import Model
     >>> gap_by_polynomial(chain(Model("complete:3", beta=6), "sw", arithmetic="rational"), 53)
     143/288
     """

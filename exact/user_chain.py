@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 
+from exact.base.errors import InputError
+from exact.base.numbers import Floats
 from exact.certify.enclosure import Enclosure, enclose
 from exact.certify.given import Given
 from exact.certify.precise import refine
-from exact.errors import InputError
 from exact.mixing import curve_of, times_of
-from exact.numbers import Floats
 from exact.spectra.gaps import eigenvalues, gap_in_balls, gap_in_doubles, require_count
 from exact.spectra.sparse import Sparse, gap_by_factors
 from exact.spectra.tiny_gaps import MAX_GREEN_STATES

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from importlib import import_module
 
-from exact.errors import InputError, Undecided
+from exact.base.errors import InputError, Undecided
 lazy from figures.context import Context
 lazy from figures.plot import Plot
 

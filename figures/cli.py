@@ -6,10 +6,10 @@ from typing import Annotated, Any
 
 import typer
 
+from exact.base.errors import InputError, Undecided
+from exact.base.output import make_folder
 from exact.cli.app import BAD_INPUT, UNDECIDED, Json, print_json
 from exact.cli.model_options import GivenModel, with_model
-from exact.errors import InputError, Undecided
-from exact.output import make_folder
 from figures.catalogue import FIGURES, make_each, select
 lazy from figures.context import Context
 lazy from figures.files import save

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from exact.model import Model
+from exact.models.model import Model
 from verify.result import Run
 
 

@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
+from exact.base.errors import InputError
+from exact.base.output import written
 from exact.cli.answers import Table
-from exact.errors import InputError
-from exact.output import written
 from figures.plot import Plot
 from figures.rendering import render
 

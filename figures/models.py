@@ -5,18 +5,18 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from exact.chains import CHAINS
-from exact.errors import InputError, TooLarge, Undecided
-from exact.model import Model
-from exact.numbers import Numbers, rational
-from exact.progress import progress
+from exact.base.errors import InputError, TooLarge, Undecided
+from exact.base.numbers import Numbers, rational
+from exact.base.progress import progress
+from exact.definitions.chains import CHAINS
+from exact.models.model import Model
 from exact.spectra.gaps import gap
 from figures.plot import Row, sentences
-from verify.cases import short
-from verify.hypotheses import CONSISTENT_FIELDS, FERROMAGNETIC, HAS_EDGES, Hypothesis
-from verify.levels import LEVELS
-from verify.model_cases import ModelCase
 from verify.sweeps import SPINS, Models, Size, nearest_rational
+from verify.sweeps.cases import short
+from verify.sweeps.hypotheses import CONSISTENT_FIELDS, FERROMAGNETIC, HAS_EDGES, Hypothesis
+from verify.sweeps.levels import LEVELS
+from verify.sweeps.model_cases import ModelCase
 
 MAX_SWEPT_STATES = 2**16
 MAX_SWEPT_SW_VERTICES = 12

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 lazy from matplotlib.figure import Figure
 
-from exact.numbers import Floats
+from exact.base.numbers import Floats
 
 type Row = dict[str, Any]
 

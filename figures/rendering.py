@@ -7,7 +7,7 @@ from contextlib import contextmanager
 lazy import matplotlib.style
 lazy from matplotlib.figure import Figure
 
-from exact.errors import InputError
+from exact.base.errors import InputError
 from figures.plot import Plot
 from figures.style import SETTINGS, WIDTH
 

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from exact.numbers import Floats
+from exact.base.numbers import Floats
 
 WIDTH = 3.4
 """In inches. Fonts have their stated size when the figure is printed this wide."""

@@ -5,17 +5,23 @@ The public names load when they are first used.
 
 lazy from verify.auditing.verdict import assert_samples_fit, audit
 lazy from verify.certificates.recheck import recheck
-lazy from verify.comparison import as_ball, at_least, at_most, equal, less, true
 lazy from verify.conjectures.domain import Domain
 lazy from verify.conjectures.search import search
 lazy from verify.conjectures.statement import statement
-lazy from verify.declaration import Decoy, Pin, claim
-lazy from verify.hypotheses import CONNECTED, FIELD_EVERYWHERE, HAS_EDGES, NO_FIELD, Hypothesis
-lazy from verify.model_cases import ModelCase, on
+lazy from verify.language.comparison import as_ball, at_least, at_most, equal, less, true
+lazy from verify.language.declaration import Decoy, Pin, claim
 lazy from verify.result import read_run
-lazy from verify.runner import check
+lazy from verify.running.runner import check
+lazy from verify.running.testing import as_tests
 lazy from verify.sweeps import EDGE_SETS, GRAND_STATES, SPINS, AllParameters, Models
-lazy from verify.testing import as_tests
+lazy from verify.sweeps.hypotheses import (
+    CONNECTED,
+    FIELD_EVERYWHERE,
+    HAS_EDGES,
+    NO_FIELD,
+    Hypothesis,
+)
+lazy from verify.sweeps.model_cases import ModelCase, on
 
 __all__ = [
     "CONNECTED",

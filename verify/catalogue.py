@@ -14,11 +14,11 @@ from pathlib import Path
 from typing import Any
 
 import verify.claims
-from exact.errors import InputError
-from exact.output import note_input
-from verify.declaration import Claim
-from verify.journal import digest
-from verify.paper import Definition, Note, Paper
+from exact.base.errors import InputError
+from exact.base.output import note_input
+from verify.language.declaration import Claim
+from verify.language.paper import Definition, Note, Paper
+from verify.running.journal import digest
 
 
 @cache

@@ -21,10 +21,10 @@ from typing import Any
 import sympy
 from flint import arb, fmpq
 
-from exact.numbers import Number
-from verify.cases import Point, short
-from verify.comparison import Comparison, Status, equal, less
-from verify.verdicts import Evidence
+from exact.base.numbers import Number
+from verify.language.comparison import Comparison, Status, equal, less
+from verify.language.verdicts import Evidence
+from verify.sweeps.cases import Point, short
 
 type Expression = Any
 

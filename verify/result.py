@@ -7,9 +7,9 @@ from typing import Any
 
 lazy import msgspec
 
-from exact.errors import InputError
-from verify.paper import Paper
-from verify.verdicts import Verdict
+from exact.base.errors import InputError
+from verify.language.paper import Paper
+from verify.language.verdicts import Verdict
 
 FORMAT = 1
 

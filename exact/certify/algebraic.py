@@ -13,12 +13,12 @@ from math import prod
 import numpy as np
 from flint import arb, ctx, fmpq, fmpq_mat, fmpq_poly, fmpz, fmpz_poly, nmod_mat
 
+from exact.base.errors import require_size
+from exact.base.numbers import Vector, ball, ends
 from exact.certify.enclosure import bounds_in_doubles
 from exact.certify.named import reversible
 from exact.certify.precise import refine
-from exact.errors import require_size
-from exact.model import Model
-from exact.numbers import Vector, ball, ends
+from exact.models.model import Model
 
 MAX_STATES = 81
 MAX_HEIGHT = 2**20

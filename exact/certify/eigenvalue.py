@@ -23,9 +23,9 @@ import numpy as np
 import scipy
 from flint import fmpq
 
+from exact.base.errors import Undecided
+from exact.base.numbers import Floats, as_fmpq
 from exact.certify.rounding import NEGLIGIBLE, relative_error
-from exact.errors import Undecided
-from exact.numbers import Floats, as_fmpq
 
 MAX_DENSE_ESTIMATE = 200
 

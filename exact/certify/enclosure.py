@@ -22,14 +22,14 @@ from typing import Self
 import numpy as np
 from flint import arb, ctx, fmpq
 
+from exact.base.numbers import as_fmpq, as_fraction, ball, ends
+from exact.base.progress import waiting
 from exact.certify import precise
 from exact.certify.eigenvalue import least_eigenvalue
 from exact.certify.named import reversible
 from exact.certify.reversible import Kernel, Reversible
 from exact.certify.rounding import relative_error
-from exact.model import Model
-from exact.numbers import as_fmpq, as_fraction, ball, ends
-from exact.progress import waiting
+from exact.models.model import Model
 
 MAX_STATES = 8192
 WIDEST = {64: fmpq(1, 10**10), precise.MAX_STATES: fmpq(1, 10**6)}

@@ -20,12 +20,12 @@ import numpy as np
 import scipy
 from flint import arb
 
+from exact.base.errors import InputError, require_size
+from exact.base.matrix import Matrix, sum_by
+from exact.base.numbers import Integers, Vector, as_fmpq, filled, rational, vector
 from exact.certify.reversible import Kernel, Reversible
 from exact.certify.rounding import SAFE_RANGE, Tables, evaluated
-from exact.errors import InputError, require_size
-from exact.matrix import Matrix, sum_by
-from exact.numbers import Integers, Vector, as_fmpq, filled, rational, vector
-from exact.parameters import Arithmetic
+from exact.models.parameters import Arithmetic
 
 MAX_ENTRIES = 2**26
 

@@ -1,7 +1,7 @@
 """The seven chains as `Reversible` ones.
 
 Each is a short formula without subtraction in a few tables of weights, so that its roundings can
-be counted by eye. The tests hold every formula against the definition in `exact.chains`.
+be counted by eye. The tests hold every formula against the definition in `definitions.chains`.
 """
 
 from abc import abstractmethod
@@ -11,15 +11,15 @@ from functools import cached_property
 
 import numpy as np
 
+from exact.base.numbers import Integers, Vector, filled, is_zero
 from exact.certify.partitions import Partitions
 from exact.certify.reversible import Kernel, Reversible, Walk, blocks, count_classes, least
 from exact.certify.rounding import TABLE_ROUNDINGS, Tables, evaluated, matrix_product
-from exact.chains import Dynamics, dynamics_on
-from exact.model import Model
-from exact.numbers import Integers, Vector, filled, is_zero
-from exact.parameters import Arithmetic, Parameters
-from exact.spectra.four_class import phi
-from exact.states import digits, numbered, product, subset_products, subsets
+from exact.definitions.chains import Dynamics, dynamics_on
+from exact.definitions.four_class import phi
+from exact.definitions.states import digits, numbered, product, subset_products, subsets
+from exact.models.model import Model
+from exact.models.parameters import Arithmetic, Parameters
 
 
 def reversible(model: Model, chain: str) -> Reversible:
@@ -115,7 +115,7 @@ class SingleBond(_SingleSite):
 
 
 class SwendsenWang(_Named):
-    """Lumped to cuts, by the four classes of `exact.spectra.four_class`.
+    """Lumped to cuts, by the four classes of `exact.definitions.four_class`.
 
     A step from s to t picks the ones s & t inside s and, independently, ~s & t inside ~s. The table
     `picks` holds the chance of each pick A inside each set S, at the base-3 number of A plus S.

@@ -8,14 +8,14 @@ no cluster, and there are far fewer partitions than edge sets on a dense graph.
 
 import numpy as np
 
+from exact.base.errors import require_size
+from exact.base.matrix import sum_by
+from exact.base.numbers import Integers, Vector, filled, is_zero
 from exact.certify.reversible import least, least_by
 from exact.certify.rounding import Tables
-from exact.errors import require_size
-from exact.matrix import sum_by
-from exact.model import Model
-from exact.numbers import Integers, Vector, filled, is_zero
-from exact.parameters import Parameters
-from exact.states import monochromatic, product, subset_products, subsets
+from exact.definitions.states import monochromatic, product, subset_products, subsets
+from exact.models.model import Model
+from exact.models.parameters import Parameters
 
 MAX_PARTITIONS = 22_000
 """Enough for every graph on 9 vertices."""

@@ -18,10 +18,10 @@ from dataclasses import dataclass
 import numpy as np
 from flint import ctx, fmpq
 
+from exact.base.numbers import Flags, Integers, Number, Vector
 from exact.certify.reversible import Walk, blocks
 from exact.certify.rounding import NEGLIGIBLE, matrix_product, relative_error
-from exact.numbers import Flags, Integers, Number, Vector
-from exact.parameters import Arithmetic
+from exact.models.parameters import Arithmetic
 
 MAX_WORK = 2**40
 """Multiplications of balls or rationals, times their bits."""

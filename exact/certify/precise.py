@@ -15,13 +15,13 @@ from collections.abc import Callable
 import numpy as np
 from flint import arb, arb_mat, ctx
 
+from exact.base.numbers import Vector, ball, filled
+from exact.base.progress import progress
 from exact.certify.eigenvalue import least_eigenvalue
 from exact.certify.named import reversible
 from exact.certify.reversible import Kernel, Reversible
 from exact.certify.rounding import NEGLIGIBLE, as_array, matrix_product, relative_error
-from exact.model import Model
-from exact.numbers import Vector, ball, filled
-from exact.progress import progress
+from exact.models.model import Model
 
 MAX_STATES = 1024
 

@@ -8,9 +8,9 @@ from typing import Any, Self
 import numpy as np
 import scipy
 
-from exact.errors import require_size
-from exact.numbers import Integers, Number, Vector
-from exact.parameters import Arithmetic
+from exact.base.errors import require_size
+from exact.base.numbers import Integers, Number, Vector
+from exact.models.parameters import Arithmetic
 
 
 @dataclass(frozen=True, eq=False)

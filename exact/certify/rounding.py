@@ -14,8 +14,8 @@ from collections.abc import Callable, Sequence
 import numpy as np
 from flint import arb, arb_mat, ctx, fmpq_mat
 
-from exact.numbers import Floats, Vector, is_zero, vector
-from exact.parameters import Arithmetic
+from exact.base.numbers import Floats, Vector, is_zero, vector
+from exact.models.parameters import Arithmetic
 
 UNIT = 2.0**-53
 NEGLIGIBLE = 2.0**-400

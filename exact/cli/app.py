@@ -13,9 +13,9 @@ lazy from importlib.metadata import version
 
 import typer
 
-from exact.errors import InputError, Undecided
-from exact.output import sparing_inputs
-from exact.progress import show_progress
+from exact.base.errors import InputError, Undecided
+from exact.base.output import sparing_inputs
+from exact.base.progress import show_progress
 
 BAD_INPUT, UNDECIDED, INTERRUPTED, PIPE_CLOSED = 2, 3, 130, 141
 

@@ -9,12 +9,12 @@ from typing import Annotated
 import typer
 
 import exact
+from exact.base.errors import InputError, TooLarge, Undecided
 from exact.cli.answers import Answer, spelled
 from exact.cli.app import examples
 from exact.cli.model_options import GivenModel, option
 from exact.cli.question import Question, with_question
-from exact.errors import InputError, TooLarge, Undecided
-lazy from exact.numbers import Floats
+lazy from exact.base.numbers import Floats
 
 CHAIN_NAMES = (
     "sw, sw-cluster, single-bond, glauber-ising, glauber-cluster, glauber-subgraph or glauber-grand"

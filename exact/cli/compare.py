@@ -7,10 +7,10 @@ from typing import Annotated, Any
 import typer
 
 import exact
+from exact.base.errors import InputError
 from exact.cli.answers import Table
 from exact.cli.app import Json, examples, print_json
 from exact.cli.model_options import option
-from exact.errors import InputError
 
 COMPARE_EXAMPLES = examples(
     "ising-exact compare A.json B.json",

@@ -10,11 +10,11 @@ from typing import Annotated, Any, overload
 import typer
 lazy from flint import fmpq
 
-from exact.errors import InputError
-lazy from exact.formats import read_network
-lazy from exact.model import Model
-lazy from exact.network import EDGE_PARAMETERS, VERTEX_PARAMETERS, Network
-lazy from exact.numbers import rational
+from exact.base.errors import InputError
+lazy from exact.base.numbers import rational
+lazy from exact.models.formats import read_network
+lazy from exact.models.model import Model
+lazy from exact.models.network import EDGE_PARAMETERS, VERTEX_PARAMETERS, Network
 
 type Command = Callable[..., Any]
 type GivenModel = Model

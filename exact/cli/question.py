@@ -8,14 +8,14 @@ from typing import Annotated
 
 from typer import Option
 
+from exact.base.errors import InputError, Undecided
+from exact.base.output import written
+from exact.base.progress import progress
 from exact.cli.answers import Answer, Table
 from exact.cli.app import Json, print_json
 from exact.cli.model_options import Command, ModelOptions, gathered, option
 from exact.cli.ranges import DEFAULT_POINTS, points_of
-from exact.errors import InputError, Undecided
-from exact.output import written
-from exact.progress import progress
-lazy from exact.model import Model
+lazy from exact.models.model import Model
 
 type Solver = Callable[[Model], Answer]
 

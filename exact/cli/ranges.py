@@ -5,8 +5,8 @@ from fractions import Fraction
 
 lazy import numpy as np
 
-from exact.errors import InputError, require_size
-lazy from exact.numbers import rational
+from exact.base.errors import InputError, require_size
+lazy from exact.base.numbers import rational
 
 DEFAULT_POINTS = 11
 MAX_POINTS = 100_000

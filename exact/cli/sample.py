@@ -3,10 +3,10 @@
 from pathlib import Path
 from typing import Annotated, Any
 
+from exact.base.errors import InputError
 from exact.cli.app import Json, examples, print_json
 from exact.cli.chains import CHAIN_NAMES
 from exact.cli.model_options import GivenModel, option, with_model
-from exact.errors import InputError
 lazy from exact.sampling.files import save
 lazy from exact.sampling.perfect import perfect_source
 lazy from exact.sampling.samples import TRACES

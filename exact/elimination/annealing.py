@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 from numba.extending import intrinsic
 
-from exact.compiler import cached
+from exact.base.compiler import cached
+from exact.base.numbers import Integers
 from exact.elimination.tree import NONE
-from exact.numbers import Integers
 
 HOT, COLD = 0.4, 0.05
 MOVE_EFFORT, CHILD_EFFORT = 80, 10  # in table entries

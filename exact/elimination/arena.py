@@ -11,11 +11,11 @@ from itertools import pairwise
 
 import numpy as np
 
+from exact.base.errors import require_size
+from exact.base.numbers import Floats, Integers, Vector
+from exact.base.progress import progress
 from exact.elimination import kernels
 from exact.elimination.plan import Plan
-from exact.errors import require_size
-from exact.numbers import Floats, Integers, Vector
-from exact.progress import progress
 
 MAX_MEGABYTES = 8_000
 TAPE_ENTRIES = 2**22

@@ -8,10 +8,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from exact.base.numbers import Floats, Vector
+from exact.base.progress import progress
 from exact.elimination.plan import Plan
 from exact.elimination.tree import NONE
-from exact.numbers import Floats, Vector
-from exact.progress import progress
 
 _AGREE = np.eye(2, dtype=int)
 

@@ -1,6 +1,6 @@
 """The loops of `heuristics` and `tree`, compiled."""
 
-from exact.compiler import cached
+from exact.base.compiler import cached
 from exact.elimination import heuristics, tree
 
 greedy = cached()(heuristics.greedy)

@@ -4,7 +4,7 @@ import heapq
 
 import numpy as np
 
-from exact.numbers import Integers
+from exact.base.numbers import Integers
 
 
 def greedy(

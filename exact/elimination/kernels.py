@@ -13,10 +13,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numba import njit
 
-from exact.compiler import cached
+from exact.base.compiler import cached
+from exact.base.numbers import Floats, Integers, Number, Vector
 from exact.elimination.extended import double, plus, reciprocal, times
 from exact.elimination.tree import NONE
-from exact.numbers import Floats, Integers, Number, Vector
 
 BLOCK_BITS = 9
 FIRST, SECOND, OUTPUT = range(3)

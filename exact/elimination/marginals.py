@@ -6,10 +6,10 @@ of the separator they give the law of the bag, which holds the separators of the
 
 import numpy as np
 
+from exact.base.numbers import Flags, Floats
 from exact.elimination import arrays
 from exact.elimination.method import ball_precision, choose_method, plan_for, weights
-from exact.model import Model
-from exact.numbers import Flags, Floats
+from exact.models.model import Model
 lazy from exact.elimination import arena
 
 

@@ -12,12 +12,12 @@ from typing import Any, Literal
 import numpy as np
 from flint import arb, ctx
 
+from exact.base.errors import require_size
+from exact.base.numbers import Flags, Floats, Numbers, Vector, vector
 from exact.elimination.order import Limits
 from exact.elimination.plan import Plan, make_plan
-from exact.errors import require_size
-from exact.model import Model
-from exact.numbers import Flags, Floats, Numbers, Vector, vector
-from exact.parameters import Parameters
+from exact.models.model import Model
+from exact.models.parameters import Parameters
 
 type Method = Literal["numpy", "doubles", "extended", "balls"]
 

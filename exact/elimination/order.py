@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import scipy
 
-from exact.numbers import Integers
+from exact.base.numbers import Integers
 lazy from exact.elimination import annealing, compiled
 
 SEARCH_SHARE = 1 / 2

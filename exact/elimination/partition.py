@@ -6,6 +6,8 @@ from fractions import Fraction
 import numpy as np
 from flint import arb, fmpq, fmpz
 
+from exact.base.errors import require_size
+from exact.base.numbers import Vector, as_fraction, vector
 from exact.elimination import arrays
 from exact.elimination.method import (
     MAX_BALL_WORK,
@@ -17,10 +19,8 @@ from exact.elimination.method import (
 )
 from exact.elimination.order import Limits
 from exact.elimination.plan import Plan, make_plan
-from exact.errors import require_size
-from exact.model import Model
-from exact.numbers import Vector, as_fraction, vector
-from exact.parameters import Parameters
+from exact.models.model import Model
+from exact.models.parameters import Parameters
 lazy from exact.elimination import arena
 
 MAX_EXACT_SIZE = 300_000

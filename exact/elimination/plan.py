@@ -12,13 +12,13 @@ from typing import Any
 
 import numpy as np
 
+from exact.base.errors import TooLarge, count, require_size
+from exact.base.numbers import Flags, Floats, Integers
+from exact.base.progress import waiting
 from exact.elimination import heuristics, tree
 from exact.elimination.order import Limits, find_order, renumbered
 from exact.elimination.tree import NONE
-from exact.errors import TooLarge, count, require_size
-from exact.graph import Graph
-from exact.numbers import Flags, Floats, Integers
-from exact.progress import waiting
+from exact.models.graph import Graph
 lazy from exact.elimination import compiled
 
 MAX_VERTICES = 5_000_000

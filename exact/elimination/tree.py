@@ -6,7 +6,7 @@ its separator, and its bag is itself followed by its separator.
 
 import numpy as np
 
-from exact.numbers import Floats, Integers
+from exact.base.numbers import Floats, Integers
 
 NONE = -1
 

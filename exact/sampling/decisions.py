@@ -10,9 +10,9 @@ from typing import Any
 
 import numpy as np
 
-from exact.errors import InputError
-from exact.model import Model
-from exact.numbers import Flags, Vector
+from exact.base.errors import InputError
+from exact.base.numbers import Flags, Vector
+from exact.models.model import Model
 from exact.sampling.perfect import require_monotone
 from exact.sampling.tables import CERTAIN, Bonds, Network, Pair, Stretches
 from exact.sampling.workers import Pulse

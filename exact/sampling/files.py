@@ -15,9 +15,9 @@ from typing import Self
 
 import numpy as np
 
-from exact.errors import InputError, require_size
-from exact.numbers import Vector
-from exact.output import written
+from exact.base.errors import InputError, require_size
+from exact.base.numbers import Vector
+from exact.base.output import written
 from exact.sampling.samples import TRACES, Source
 
 _TRACE_ROW = b"%24.17g,%24.17g\n"

@@ -17,9 +17,9 @@ from typing import Literal
 
 import numpy as np
 
-from exact.errors import InputError, require_size
-from exact.model import Model
-from exact.numbers import Integers, whole_number
+from exact.base.errors import InputError, require_size
+from exact.base.numbers import Integers, whole_number
+from exact.models.model import Model
 from exact.sampling.samples import (
     MAX_BYTES_IN_MEMORY,
     Fill,

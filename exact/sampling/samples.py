@@ -7,9 +7,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from exact.errors import InputError, require_size
-from exact.model import Model
-from exact.numbers import Floats, Integers, Vector, whole_number
+from exact.base.errors import InputError, require_size
+from exact.base.numbers import Floats, Integers, Vector, whole_number
+from exact.models.model import Model
 from exact.sampling.workers import Meter, Pulse, share_out
 lazy from exact.sampling.kernels.colouring import observe
 

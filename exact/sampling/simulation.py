@@ -1,4 +1,4 @@
-"""Runs of the seven chains. A step is one step of the chain that `exact.chains` writes out: a whole
+"""Runs of the seven chains. A step is one step of the chain as it is defined: a whole
 sweep of Swendsen-Wang, or the update of one random vertex or edge for the others.
 
 A chain on edges also gives spins. Its state is turned into a random-cluster sample and coloured by
@@ -11,10 +11,10 @@ from typing import Any
 
 import numpy as np
 
-from exact.chains import Dynamics, dynamics_on
-from exact.errors import InputError, require_size
-from exact.model import Model
-from exact.numbers import Vector, whole_number
+from exact.base.errors import InputError, require_size
+from exact.base.numbers import Vector, whole_number
+from exact.definitions.chains import Dynamics, dynamics_on
+from exact.models.model import Model
 from exact.sampling.samples import (
     TRACES,
     Fill,

@@ -9,8 +9,8 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from exact.model import Model
-from exact.numbers import Floats, Vector
+from exact.base.numbers import Floats, Vector
+from exact.models.model import Model
 lazy from exact.sampling.kernels.adjacency import assign_slots
 
 CERTAIN = 2**62

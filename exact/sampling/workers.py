@@ -8,8 +8,8 @@ from typing import Literal, NamedTuple, Self
 
 import numpy as np
 
-from exact.numbers import Vector, whole_number
-from exact.progress import progress
+from exact.base.numbers import Vector, whole_number
+from exact.base.progress import progress
 from exact.sampling.tables import counters
 
 POLL_SECONDS = 0.1

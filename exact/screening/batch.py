@@ -14,20 +14,20 @@ from typing import Any
 import numpy as np
 from flint import fmpq
 
-from exact.chains import CHAINS
-from exact.errors import InputError, TooLarge, Undecided
-from exact.graph import Graph
-from exact.laws import LAWS
+from exact.base.errors import InputError, TooLarge, Undecided
+from exact.base.numbers import Floats, Integers, Vector
+from exact.definitions.chains import CHAINS
+from exact.definitions.four_class import cut_law, cut_matrix, phi
+from exact.definitions.laws import LAWS
+from exact.definitions.states import monochromatic, subset_products, subsets
 from exact.mixing import mixing_time
-from exact.model import Model
-from exact.numbers import Floats, Integers, Vector
-from exact.parameters import Parameters
+from exact.models.graph import Graph
+from exact.models.model import Model
+from exact.models.parameters import Parameters
 from exact.screening.programs import Program, recorded
-from exact.spectra.four_class import cut_law, cut_matrix, phi
 from exact.spectra.gaps import gap
 from exact.spectra.lanczos import TOLERANCE
 from exact.spectra.tiny_gaps import SMALL
-from exact.states import monochromatic, subset_products, subsets
 lazy from exact.screening.kernels import single_site_gaps, swendsen_wang_gaps
 
 DENSE_STATES = 8

@@ -8,8 +8,8 @@ import math
 
 import numpy as np
 
-from exact.compiler import cached
-from exact.numbers import Floats, Integers
+from exact.base.compiler import cached
+from exact.base.numbers import Floats, Integers
 from exact.screening.programs import ADD, MULTIPLY, SUBTRACT
 from exact.spectra.lanczos import FLOOR
 

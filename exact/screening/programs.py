@@ -10,9 +10,9 @@ from typing import Any
 
 import numpy as np
 
-from exact.graph import Graph
-from exact.numbers import Floats, Integers, Vector, vector
-from exact.parameters import Parameters
+from exact.base.numbers import Floats, Integers, Vector, vector
+from exact.models.graph import Graph
+from exact.models.parameters import Parameters
 lazy from exact.screening.kernels import replay
 
 ADD, SUBTRACT, MULTIPLY, DIVIDE = range(4)

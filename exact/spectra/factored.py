@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from exact.graph import Graph
-from exact.model import Model
-from exact.numbers import Flags, Floats, Integers
-from exact.states import digits
+from exact.base.numbers import Flags, Floats, Integers
+from exact.definitions.states import digits
+from exact.models.graph import Graph
+from exact.models.model import Model
 
 
 class Factored(NamedTuple):
@@ -26,7 +26,7 @@ class Factored(NamedTuple):
 
 
 def factored(model: Model, law: str) -> Factored:
-    """The weights of `exact.weights`, up to a constant. A weight of 0 has the logarithm -inf."""
+    """The weights as defined, up to a constant. A weight of 0 has the logarithm -inf."""
     log_beta, log_lam = model.log_beta, model.log_lam
     if law == "ising":
         own = -np.logaddexp(0, np.outer(log_lam, [1, -1]))

@@ -11,11 +11,11 @@ from itertools import islice
 import numpy as np
 from flint import arb
 
-from exact.chains import dynamics_on
-from exact.errors import TooLarge, Undecided, require_size
-from exact.model import Model
-from exact.numbers import Floats, whole_number
-from exact.progress import progress, waiting
+from exact.base.errors import TooLarge, Undecided, require_size
+from exact.base.numbers import Floats, whole_number
+from exact.base.progress import progress, waiting
+from exact.definitions.chains import dynamics_on
+from exact.models.model import Model
 from exact.spectra.lanczos import lowest_pairs, lowest_value
 from exact.spectra.laplacian import ROUNDING, Laplacian, OutOfRange
 from exact.spectra.single_site import SingleSite, is_reducible, require_in_reach

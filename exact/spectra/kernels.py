@@ -6,8 +6,8 @@ Indices in the inner loops are unsigned: a check for negative ones would stop ve
 import numpy as np
 from numba import uint64
 
-from exact.compiler import cached
-from exact.numbers import Floats, Integers
+from exact.base.compiler import cached
+from exact.base.numbers import Floats, Integers
 
 kernel = cached(nogil=True, error_model="numpy", fastmath={"reassoc", "contract"})
 # Reordering a product of weights could overflow it.

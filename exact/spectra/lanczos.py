@@ -13,9 +13,9 @@ from typing import NamedTuple
 import numpy as np
 import scipy
 
-from exact.errors import Undecided
-from exact.numbers import Floats
-from exact.progress import progress
+from exact.base.errors import Undecided
+from exact.base.numbers import Floats
+from exact.base.progress import progress
 from exact.spectra.laplacian import Laplacian
 from exact.spectra.threads import serial_blas
 

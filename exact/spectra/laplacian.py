@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import scipy
 
-from exact.numbers import Flags, Floats, Integers
+from exact.base.numbers import Flags, Floats, Integers
 
 ROUNDING = 1e-14
 """What rounding may do to an eigenvalue."""

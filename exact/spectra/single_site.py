@@ -13,11 +13,11 @@ from typing import Any
 
 import numpy as np
 
-from exact.chains import CHAINS, dynamics_on
-from exact.errors import require_size
-from exact.graph import Graph
-from exact.model import Model
-from exact.numbers import Floats, Integers
+from exact.base.errors import require_size
+from exact.base.numbers import Floats, Integers
+from exact.definitions.chains import CHAINS, dynamics_on
+from exact.models.graph import Graph
+from exact.models.model import Model
 from exact.spectra.factored import factored, site_sums
 from exact.spectra.laplacian import Laplacian, Moves, require_spread
 from exact.spectra.threads import spread, thread_count

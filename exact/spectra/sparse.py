@@ -11,9 +11,9 @@ from typing import Any
 import numpy as np
 import scipy
 
-from exact.matrix import Matrix
-from exact.numbers import Floats, Integers
-from exact.progress import progress
+from exact.base.matrix import Matrix
+from exact.base.numbers import Floats, Integers
+from exact.base.progress import progress
 from exact.spectra.laplacian import ROUNDING, Laplacian, Moves
 from exact.spectra.tiny_gaps import to_known_digits
 

@@ -1,4 +1,4 @@
-"""The Laplacian of Swendsen-Wang on cuts, from the table of `exact.spectra.four_class`.
+"""The Laplacian of Swendsen-Wang on cuts, from the table of `exact.definitions.four_class`.
 
 With s and t numbered as there, and d the set of vertices where they differ,
 
@@ -15,16 +15,16 @@ from functools import cache, cached_property
 import numpy as np
 import scipy
 
-from exact.errors import require_size
-from exact.graph import Graph
-from exact.model import Model
-from exact.numbers import Floats, Integers
-from exact.parameters import Parameters
+from exact.base.errors import require_size
+from exact.base.numbers import Floats, Integers
+from exact.definitions.four_class import disjoint_pairs, phi
+from exact.definitions.states import digits, numbered, subset_products
+from exact.models.graph import Graph
+from exact.models.model import Model
+from exact.models.parameters import Parameters
 from exact.spectra.factored import incidence, odd_sums
-from exact.spectra.four_class import disjoint_pairs, phi
 from exact.spectra.laplacian import Laplacian, Moves, OutOfRange, require_spread
 from exact.spectra.threads import spread, thread_count
-from exact.states import digits, numbered, subset_products
 lazy from exact.spectra.kernels import four_class_product
 
 MAX_VERTICES = 18

@@ -8,9 +8,9 @@ from itertools import islice
 import numpy as np
 import scipy
 
-from exact.errors import Undecided
-from exact.numbers import Floats
-from exact.progress import progress
+from exact.base.errors import Undecided
+from exact.base.numbers import Floats
+from exact.base.progress import progress
 from exact.spectra.lanczos import TOLERANCE, lowest_pairs
 from exact.spectra.laplacian import ROUNDING, Laplacian
 

@@ -4,13 +4,13 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from exact.chains import chain as defined_chain
-from exact.chains import dynamics_on
-from exact.errors import require_size
-from exact.laws import evaluate, rounded
-from exact.model import Model
-from exact.numbers import Floats
-from exact.spectra.four_class import cut_law, cut_matrix
+from exact.base.errors import require_size
+from exact.base.numbers import Floats
+from exact.definitions.chains import chain as defined_chain
+from exact.definitions.chains import dynamics_on
+from exact.definitions.four_class import cut_law, cut_matrix
+from exact.definitions.laws import evaluate, rounded
+from exact.models.model import Model
 from exact.spectra.laplacian import Laplacian, Moves
 
 MAX_STATES = 2**10

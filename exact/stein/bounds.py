@@ -11,9 +11,9 @@ from typing import Any
 import numpy as np
 import scipy
 
-from exact.errors import InputError, require_size
-from exact.model import Model
-from exact.numbers import Floats
+from exact.base.errors import InputError, require_size
+from exact.base.numbers import Floats
+from exact.models.model import Model
 from exact.spectra.factored import site_sums
 from exact.stein.cube import probabilities, sides
 from exact.stein.norms import interaction_matrix, row_sum_norm, spectral_norm

@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from flint import arb
 
-from exact.errors import InputError, TooLarge, Undecided, require_size
-from exact.graph import Graph
-from exact.model import Model
-from exact.numbers import Floats, Numbers, vector
+from exact.base.errors import InputError, TooLarge, Undecided, require_size
+from exact.base.numbers import Floats, Numbers, vector
+from exact.models.graph import Graph
+from exact.models.model import Model
 from exact.stein import transport
 from exact.stein.bounds import BOUNDS, Bounds
 from exact.stein.cube import MAX_VERTICES, probabilities

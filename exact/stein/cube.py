@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from exact.errors import InputError, require_size
-from exact.model import Model
-from exact.numbers import Floats, Numbers, Vector
+from exact.base.errors import InputError, require_size
+from exact.base.numbers import Floats, Numbers, Vector
+from exact.models.model import Model
 from exact.spectra.factored import factored
 from exact.spectra.laplacian import MAX_LOG_SPREAD
 

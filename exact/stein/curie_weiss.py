@@ -11,8 +11,8 @@ from typing import Any
 
 import numpy as np
 
-from exact.errors import InputError, require_size
-from exact.numbers import Floats, rational, whole_number
+from exact.base.errors import InputError, require_size
+from exact.base.numbers import Floats, rational, whole_number
 
 MAX_VERTICES = 10**7
 MAX_TERMS = 10**9

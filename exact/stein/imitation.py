@@ -11,11 +11,11 @@ from typing import Any
 
 import numpy as np
 
-from exact.errors import InputError, require_size
-from exact.model import Model
-from exact.numbers import rational, whole_number
-from exact.progress import progress
-from exact.regular import regular_size
+from exact.base.errors import InputError, require_size
+from exact.base.numbers import rational, whole_number
+from exact.base.progress import progress
+from exact.models.model import Model
+from exact.models.regular import regular_size
 from exact.stein.cube import MAX_VERTICES
 from exact.stein.curie_weiss import cliques_error, curie_weiss_moments
 from exact.stein.moment_error import RUNS, Estimate, exact_errors, sampled_errors

@@ -12,8 +12,8 @@ from typing import NamedTuple
 import numpy as np
 import scipy
 
-from exact.model import Model
-from exact.numbers import Floats, Integers
+from exact.base.numbers import Floats, Integers
+from exact.models.model import Model
 from exact.sampling.perfect import perfect_samples
 from exact.sampling.simulation import simulate
 from exact.stein.cube import moments, set_sizes

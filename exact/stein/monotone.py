@@ -6,8 +6,8 @@ own conditional chance of that.
 
 import numpy as np
 
-from exact.matrix import Matrix
-from exact.numbers import Vector
+from exact.base.matrix import Matrix
+from exact.base.numbers import Vector
 from exact.stein.cube import conditional, dimension
 
 

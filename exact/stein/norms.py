@@ -10,11 +10,11 @@ from typing import Any, NamedTuple
 import numpy as np
 import scipy
 
-from exact.errors import InputError
-from exact.families import as_graph
-from exact.graph import Graph
-from exact.model import Model
-from exact.numbers import Vector
+from exact.base.errors import InputError
+from exact.base.numbers import Vector
+from exact.models.families import as_graph
+from exact.models.graph import Graph
+from exact.models.model import Model
 
 DENSE_VERTICES = 1500
 LANCZOS_ERROR = 1e-3

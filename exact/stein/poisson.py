@@ -9,11 +9,11 @@ import numpy as np
 from flint import fmpq_mat
 lazy from scipy.linalg.blas import daxpy
 
-from exact.chains import Chain, chain
-from exact.errors import Undecided, require_size
-from exact.model import Model
-from exact.numbers import Floats, Vector, vector
-from exact.progress import progress
+from exact.base.errors import Undecided, require_size
+from exact.base.numbers import Floats, Vector, vector
+from exact.base.progress import progress
+from exact.definitions.chains import Chain, chain
+from exact.models.model import Model
 from exact.spectra.laplacian import OutOfRange
 from exact.spectra.single_site import SingleSite
 from exact.spectra.threads import serial_blas

@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 from flint import arb, arb_mat, fmpq, fmpq_mat, fmpq_poly
 
-from exact.adjacency import edge_matrix
+from exact.base.numbers import Vector, ends
 from exact.certify.algebraic import Algebraic
-from exact.graph import Graph
-from exact.numbers import Vector, ends
+from exact.models.adjacency import edge_matrix
+from exact.models.graph import Graph
 from exact.stein.norms import regular_degree
 
 

@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
+from exact.base.errors import InputError, TooLarge
+from exact.base.numbers import Floats, Integers
 from exact.elimination.marginals import marginals, marginals_and_agreements
-from exact.errors import InputError, TooLarge
-from exact.graph import Graph
-from exact.model import Model
-from exact.numbers import Floats, Integers
+from exact.models.graph import Graph
+from exact.models.model import Model
 from exact.spectra.factored import incidence, odd_sums, site_sums
 from exact.stein.cube import MAX_VERTICES, lipschitz_constants, on_states, set_sizes
 

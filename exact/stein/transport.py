@@ -14,9 +14,9 @@ import numpy as np
 import scipy
 from flint import arb, fmpq
 
-from exact.errors import Undecided
-from exact.numbers import Floats, Integers, Number, Vector, vector
-from exact.states import subsets
+from exact.base.errors import Undecided
+from exact.base.numbers import Floats, Integers, Number, Vector, vector
+from exact.definitions.states import subsets
 from exact.stein.cube import dimension, lipschitz_constants
 
 MAX_VERTICES = 12

@@ -3,7 +3,7 @@
 from matplotlib.figure import Figure
 from matplotlib.ticker import LogFormatter
 
-from exact.model import Model
+from exact.models.model import Model
 from figures import style
 from figures.context import Context
 from figures.models import admitted_to_sweeps, along_beta, along_lambda, swept_gaps

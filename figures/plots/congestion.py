@@ -4,19 +4,19 @@ import numpy as np
 from flint import fmpq
 from matplotlib.figure import Figure
 
-from exact.canonical_paths import congestion
-from exact.congestion import MAX_STATES
-from exact.errors import TooLarge
-from exact.model import Model
+from exact.base.errors import TooLarge
+from exact.definitions.states import digits
+from exact.models.model import Model
 from exact.spectra.gaps import gap
-from exact.states import digits
+from exact.theory.canonical_paths import congestion
+from exact.theory.congestion import MAX_STATES
 from figures import style
 from figures.context import Context
 from figures.models import admitted
 from figures.plot import Plot, Row, column, sentences
 from verify.claims.feng_guo_wang.section4_gap import grand_gap_bound
-from verify.hypotheses import FIELD_EVERYWHERE
 from verify.sweeps import GRAND_STATES
+from verify.sweeps.hypotheses import FIELD_EVERYWHERE
 from verify.views.phrases import three_digits
 
 _SMALLEST = fmpq(1, 10**100)

@@ -6,8 +6,8 @@ import numpy as np
 import scipy
 from matplotlib.figure import Figure
 
-from exact.model import Model
-from exact.progress import progress
+from exact.base.progress import progress
+from exact.models.model import Model
 from exact.sampling.perfect import Schedule, coalescence_times
 from figures import style
 from figures.context import Context

@@ -4,11 +4,11 @@ import numpy as np
 from flint import fmpq
 from matplotlib.figure import Figure
 
-from exact.chains import CHAINS
-from exact.errors import TooLarge
+from exact.base.errors import TooLarge
+from exact.base.numbers import rational
+from exact.definitions.chains import CHAINS
 from exact.mixing import distance_curve, mixing_time
-from exact.model import Model
-from exact.numbers import rational
+from exact.models.model import Model
 from figures import style
 from figures.context import Context
 from figures.models import admitted, too_large

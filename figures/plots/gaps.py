@@ -3,7 +3,7 @@
 import numpy as np
 from matplotlib.figure import Figure
 
-from exact.model import Model
+from exact.models.model import Model
 from figures import style
 from figures.context import Context
 from figures.models import admitted_to_sweeps, along_lambda, swept_gaps

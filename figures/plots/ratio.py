@@ -7,7 +7,7 @@ import scipy
 from flint import arb, ctx
 from matplotlib.figure import Figure
 
-from exact.entropy_ratio import entropy_ratio, limiting_ratio
+from exact.theory.entropy_ratio import entropy_ratio, limiting_ratio
 from figures import style
 from figures.context import Context
 from figures.plot import Plot, Row, column, grouped

@@ -6,10 +6,10 @@ from functools import partial
 import numpy as np
 lazy import networkx
 
-from exact.errors import require_size
-from exact.graph import Graph
-from exact.model import Model
-from exact.numbers import Floats
+from exact.base.errors import require_size
+from exact.base.numbers import Floats
+from exact.models.graph import Graph
+from exact.models.model import Model
 from exact.sampling.perfect import perfect_samples
 from figures.context import Context
 from figures.models import described

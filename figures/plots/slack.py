@@ -11,13 +11,13 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from exact.errors import InputError
-from exact.numbers import Floats
+from exact.base.errors import InputError
+from exact.base.numbers import Floats
 from figures import style
 from figures.context import Context
 from figures.plot import Plot, Row, column, grouped, sentences
 from verify import result
-from verify.runner import check
+from verify.running.runner import check
 from verify.views.phrases import conclusion, plural
 
 _ROW_HEIGHT = 0.108

@@ -6,15 +6,15 @@ from typing import Annotated
 
 import typer
 
+from exact.base.errors import InputError
+from exact.base.output import written
 from exact.cli.app import Json, print_json
 from exact.cli.model_options import GivenModel, with_model
-from exact.errors import InputError
-from exact.output import written
 from figures.cli import Result
 from verify.cli.options import Jobs
 lazy from figures.report.page import report_html
 lazy from verify.result import read_run
-lazy from verify.runner import check
+lazy from verify.running.runner import check
 lazy from verify.views.phrases import conclusion
 
 

@@ -12,16 +12,16 @@ from importlib.resources import files
 
 import jinja2
 
-from exact.model import Model
+from exact.models.model import Model
 from figures.catalogue import make_each
 from figures.context import Context
 from figures.plot import Plot
 from figures.rendering import render
 from figures.report.formulas import typeset
 from figures.report.witness import drawing
-from verify.model_cases import spelled_out
+from verify.language.verdicts import MEANINGS, Verdict
 from verify.result import Run, rows
-from verify.verdicts import MEANINGS, Verdict
+from verify.sweeps.model_cases import spelled_out
 from verify.views import phrases
 
 VERDICTS = {

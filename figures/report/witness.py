@@ -8,10 +8,10 @@ import networkx as nx
 import numpy as np
 from numpy.typing import NDArray
 
-from exact.errors import InputError
-from exact.formats import model_from_json
-from exact.graph import Graph
-from exact.network import EDGE_PARAMETERS, VERTEX_PARAMETERS
+from exact.base.errors import InputError
+from exact.models.formats import model_from_json
+from exact.models.graph import Graph
+from exact.models.network import EDGE_PARAMETERS, VERTEX_PARAMETERS
 from figures.models import SYMBOLS
 
 type Points = NDArray[np.complex128]

@@ -11,12 +11,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
-from exact.divergences import chi_squared, kullback_leibler, total_variation
-from exact.holant import holant, inverse, symmetric, tensor_power, transformed
-from exact.matrix import Matrix
-from exact.numbers import vector
+from exact.base.matrix import Matrix
+from exact.base.numbers import vector
+from exact.base.symbolic import variables
+from exact.definitions.holant import holant, inverse, symmetric, tensor_power, transformed
 from exact.strategies import graphs
-from exact.symbolic import variables
+from exact.theory.divergences import chi_squared, kullback_leibler, total_variation
 
 
 def small(shape):

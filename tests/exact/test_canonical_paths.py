@@ -8,20 +8,20 @@ import pytest
 from flint import fmpq
 from hypothesis import given
 
-from exact.canonical_paths import (
+from exact.base.errors import InputError, TooLarge
+from exact.definitions.chains import chain
+from exact.models.families import named_graph
+from exact.models.graph import Graph
+from exact.models.model import Model
+from exact.strategies import LAMBDAS, graphs, models
+from exact.theory.canonical_paths import (
     all_trails,
     canonical_path,
     canonical_paths,
     congestion,
     decomposition,
 )
-from exact.chains import chain
-from exact.congestion import Paths
-from exact.errors import InputError, TooLarge
-from exact.families import named_graph
-from exact.graph import Graph
-from exact.model import Model
-from exact.strategies import LAMBDAS, graphs, models
+from exact.theory.congestion import Paths
 
 
 def number(state):

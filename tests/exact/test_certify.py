@@ -8,17 +8,17 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from exact import strategies
+from exact.base.errors import InputError, TooLarge, Undecided
+from exact.base.numbers import ends
 from exact.certify import eigenvalue
 from exact.certify.algebraic import Algebraic, algebraic_gap
 from exact.certify.enclosure import Enclosure, bounds_in_doubles, certified_gap
 from exact.certify.named import reversible
 from exact.certify.precise import precise_gap
 from exact.certify.rounding import UNIT
-from exact.chains import CHAINS, chain
-from exact.errors import InputError, TooLarge, Undecided
-from exact.graph import Graph
-from exact.model import Model
-from exact.numbers import ends
+from exact.definitions.chains import CHAINS, chain
+from exact.models.graph import Graph
+from exact.models.model import Model
 from exact.spectra.gaps import gap
 
 PATH = Model("path:3", beta=2, lam="1/2")

@@ -4,11 +4,11 @@ import pytest
 from flint import fmpq
 from hypothesis import given
 
-from exact.chains import CHAINS, chain
-from exact.errors import InputError, TooLarge
-from exact.joint import Joint
-from exact.model import Model
-from exact.parameters import Parameters
+from exact.base.errors import InputError, TooLarge
+from exact.definitions.chains import CHAINS, chain
+from exact.definitions.joint import Joint
+from exact.models.model import Model
+from exact.models.parameters import Parameters
 from exact.strategies import graphs, models
 
 TRIANGLE = Model("complete:3", beta=[2, 3, 4], lam=["1/2", "1/3", "3/4"])

@@ -3,9 +3,9 @@ import pytest
 from flint import fmpq
 
 from exact import Model, TooLarge
-from exact.coalescence import Meeting, law_with_fresh_restarts, steps
-from exact.laws import law
+from exact.definitions.laws import law
 from exact.sampling.perfect import coalescence_times
+from exact.theory.coalescence import Meeting, law_with_fresh_restarts, steps
 
 UNEVEN = Model("path:3", beta=[2, 5], lam=["1/2", "3/4", "1/3"])
 TRIANGLE = Model("complete:3", beta=[2, 3, 9], lam=["1/2", 1, "1/5"])

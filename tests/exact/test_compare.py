@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 import exact
 from exact.__main__ import app
 from exact.cli.app import run
-from exact.laws import law
+from exact.definitions.laws import law
 from exact.stein.statistics import NAMES, statistic
 from exact.strategies import graphs, models
 

@@ -9,15 +9,15 @@ from flint import fmpq
 from hypothesis import given
 from hypothesis import strategies as st
 
-from exact.errors import InputError
-from exact.graph import Graph
-from exact.laws import law
-from exact.model import Model
+from exact.base.errors import InputError
+from exact.definitions.laws import law
+from exact.definitions.states import numbered, subsets
+from exact.models.graph import Graph
+from exact.models.model import Model
 from exact.sampling.decisions import edge_opens, edge_opens_in_pair, swept_by_contraction
 from exact.sampling.kernels.draws import draw
 from exact.sampling.kernels.edge_update import update_each
 from exact.sampling.tables import CERTAIN, Bonds, Network, Pair
-from exact.states import numbered, subsets
 from exact.strategies import LAMBDAS, graphs, models
 
 SMALL = graphs(max_vertices=6, min_edges=1, max_edges=7)

@@ -14,16 +14,16 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
+from exact.base.errors import InputError, TooLarge
+from exact.definitions.states import monochromatic, subsets
+from exact.definitions.weights import ising_weights
 from exact.elimination import arena, marginals, method, order, partition, plan
 from exact.elimination.marginals import marginals_and_agreements
 from exact.elimination.partition import log_partition, partition_function
-from exact.errors import InputError, TooLarge
-from exact.graph import Graph
-from exact.model import Model
-from exact.parameters import Parameters
-from exact.states import monochromatic, subsets
+from exact.models.graph import Graph
+from exact.models.model import Model
+from exact.models.parameters import Parameters
 from exact.strategies import graphs, models
-from exact.weights import ising_weights
 
 ANY_RATIO = st.fractions(Fraction(1, 20), 20, max_denominator=20)
 MIXED = models(graphs(max_vertices=8), beta=ANY_RATIO, lam=ANY_RATIO)
@@ -311,7 +311,7 @@ def test_small_models_do_not_load_numba():
 import sys
 from exact.elimination.marginals import marginals
 from exact.elimination.partition import log_partition, partition_function
-from exact.model import Model
+from exact.models.model import Model
 for model in Model("grid:10x10", beta=2), Model("petersen", beta=1e200):
     log_partition(model), partition_function(model), marginals(model)
 assert "numba" not in sys.modules

@@ -5,11 +5,11 @@ from flint import fmpq
 from hypothesis import given
 from scipy.special import rel_entr
 
-from exact.chains import chain
-from exact.divergences import kullback_leibler
-from exact.entropy import conditional_entropy, entropy_loss, hardest_start
-from exact.model import Model
+from exact.definitions.chains import chain
+from exact.models.model import Model
 from exact.strategies import graphs, models
+from exact.theory.divergences import kullback_leibler
+from exact.theory.entropy import conditional_entropy, entropy_loss, hardest_start
 
 
 def loss(nu, law, walk):

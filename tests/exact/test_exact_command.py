@@ -14,9 +14,9 @@ import scipy
 
 import exact
 from exact.__main__ import app
-from exact.chains import CHAINS
 from exact.cli.app import make_app, run
 from exact.cli.chains import CHAIN_NAMES
+from exact.definitions.chains import CHAINS
 
 TRIANGLE = {
     "vertices": ["a", "b", "c"],

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 import scipy
 
-from exact.errors import InputError, TooLarge
-from exact.families import atlas, named_graph
+from exact.base.errors import InputError, TooLarge
+from exact.models.families import atlas, named_graph
 
 
 def as_networkx(graph):

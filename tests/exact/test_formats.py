@@ -8,12 +8,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from exact.errors import InputError
-from exact.formats import read_graph, read_model
-from exact.formats.graph6 import format_graph6, parse_graph6, read_graph6
-from exact.formats.table import distinct
-from exact.graph import Graph
-from exact.model import Model
+from exact.base.errors import InputError
+from exact.models.formats import read_graph, read_model
+from exact.models.formats.graph6 import format_graph6, parse_graph6, read_graph6
+from exact.models.formats.table import distinct
+from exact.models.graph import Graph
+from exact.models.model import Model
 
 PATH = {"vertices": [0, 1, 2], "edges": [[0, 1], [1, 2]], "beta": ["5/2", "3"], "lambda": "1"}
 

@@ -1,9 +1,9 @@
 import numpy as np
 from hypothesis import given
 
-from exact.chains import chain
-from exact.parameters import Parameters
-from exact.spectra.four_class import cut_law, cut_matrix, spin_matrix
+from exact.definitions.chains import chain
+from exact.definitions.four_class import cut_law, cut_matrix, spin_matrix
+from exact.models.parameters import Parameters
 from exact.strategies import BETAS, models
 
 

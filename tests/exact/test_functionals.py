@@ -9,16 +9,16 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
-from exact.couplings import optimal_coupling, outcomes, thresholds
-from exact.dependence import dependence_graph, independent
-from exact.functionals import deciding_pivot, dirichlet_form, entropy, f_divergence, variance
-from exact.graph import Graph
-from exact.laws import law
-from exact.matrix import Matrix
-from exact.minors import contracted, without_edge, without_vertex
-from exact.model import Model
-from exact.numbers import vector
+from exact.base.matrix import Matrix
+from exact.base.numbers import vector
+from exact.definitions.laws import law
+from exact.models.graph import Graph
+from exact.models.model import Model
 from exact.strategies import graphs, models
+from exact.theory.couplings import optimal_coupling, outcomes, thresholds
+from exact.theory.dependence import dependence_graph, independent
+from exact.theory.functionals import deciding_pivot, dirichlet_form, entropy, f_divergence, variance
+from exact.theory.minors import contracted, without_edge, without_vertex
 
 laws = arrays(float, 4, elements=st.integers(1, 9)).map(lambda weights: weights / weights.sum())
 

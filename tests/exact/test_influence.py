@@ -6,10 +6,10 @@ from flint import fmpq
 from hypothesis import given
 from hypothesis import strategies as st
 
-from exact.influence import Pinnings
-from exact.laws import law
-from exact.model import Model
-from exact.numbers import vector
+from exact.base.numbers import vector
+from exact.definitions.laws import law
+from exact.models.model import Model
+from exact.theory.influence import Pinnings
 
 
 @st.composite

@@ -8,15 +8,15 @@ import pytest
 from flint import fmpq
 from hypothesis import given
 
-from exact.errors import InputError, TooLarge
-from exact.laws import LAWS, joint_law, joint_size, law
-from exact.model import Model
-from exact.numbers import vector
-from exact.parameters import Parameters
-from exact.states import compatible, digits, numbered
+from exact.base.errors import InputError, TooLarge
+from exact.base.numbers import vector
+from exact.base.symbolic import variables
+from exact.definitions.laws import LAWS, joint_law, joint_size, law
+from exact.definitions.states import compatible, digits, numbered
+from exact.definitions.weights import grand_weights
+from exact.models.model import Model
+from exact.models.parameters import Parameters
 from exact.strategies import graphs, models
-from exact.symbolic import variables
-from exact.weights import grand_weights
 
 PATH = Model("path:3", beta=2, lam="1/2")
 TRIANGLE = Model("complete:3", beta=[2, 3, 4], lam=["1/2", "1/3", "3/4"])

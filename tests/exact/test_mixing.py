@@ -8,12 +8,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from exact import strategies
+from exact.base.errors import InputError, TooLarge, Undecided
 from exact.certify import powers
-from exact.chains import CHAINS, chain
-from exact.errors import InputError, TooLarge, Undecided
-from exact.graph import Graph
+from exact.definitions.chains import CHAINS, chain
 from exact.mixing import NeverMixes, distance_curve, mixing_time, mixing_times
-from exact.model import Model
+from exact.models.graph import Graph
+from exact.models.model import Model
 
 EDGE = Model("path:2", beta=2)
 PATH = Model("path:3", beta=2, lam="1/2")

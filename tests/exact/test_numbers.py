@@ -9,8 +9,8 @@ from flint import arb, fmpq
 from hypothesis import given
 from hypothesis import strategies as st
 
-from exact.errors import InputError
-from exact.numbers import Numbers, ball, ends, rational
+from exact.base.errors import InputError
+from exact.base.numbers import Numbers, ball, ends, rational
 
 
 def numbers(written):

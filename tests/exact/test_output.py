@@ -6,9 +6,9 @@ import time
 
 import pytest
 
-from exact.errors import InputError
-from exact.output import written
-from exact.progress import show_progress, waiting
+from exact.base.errors import InputError
+from exact.base.output import written
+from exact.base.progress import show_progress, waiting
 
 
 def test_an_interrupted_write_leaves_the_old_file_and_nothing_else(tmp_path):
@@ -51,7 +51,7 @@ def test_a_bad_path_is_refused_on_entry(tmp_path, name):
 
 
 def test_a_call_that_cannot_report_still_shows_progress(monkeypatch, capsys):
-    monkeypatch.setattr("exact.progress.QUIET_SECONDS", 0.001)
+    monkeypatch.setattr("exact.base.progress.QUIET_SECONDS", 0.001)
     printed = ""
     with show_progress(), waiting("solving"):
         for _ in range(6000):

@@ -2,10 +2,10 @@ import numpy as np
 from flint import fmpq
 from hypothesis import given
 
-from exact.laws import law
-from exact.numbers import vector
-from exact.projection import Projection
+from exact.base.numbers import vector
+from exact.definitions.laws import law
 from exact.strategies import graphs, models
+from exact.theory.projection import Projection
 
 
 @given(models(graphs(max_vertices=4, min_edges=1, max_edges=3)))

@@ -13,9 +13,9 @@ import numpy as np
 import pytest
 
 from exact.__main__ import app
-from exact.chains import CHAINS
 from exact.cli.app import run
-from exact.model import Model
+from exact.definitions.chains import CHAINS
+from exact.models.model import Model
 from exact.sampling import samples
 from exact.sampling.perfect import perfect_samples
 from exact.sampling.simulation import simulate
@@ -152,6 +152,6 @@ def test_every_chain_stops_when_interrupted(monkeypatch, chain):
         if amount:
             raise KeyboardInterrupt
 
-    monkeypatch.setattr("exact.progress._Display.advance", interrupt)
+    monkeypatch.setattr("exact.base.progress._Display.advance", interrupt)
     assert status(f"{OPTIONS} --chain {chain} --steps {10**15} --runs 3 --out a.npy") == 130
     assert not os.listdir()

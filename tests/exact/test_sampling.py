@@ -7,16 +7,16 @@ import pytest
 import scipy
 from hypothesis import given
 
-from exact.chains import CHAINS, chain
+from exact.base.errors import InputError, TooLarge
+from exact.definitions.chains import CHAINS, chain
+from exact.definitions.laws import LAWS, joint_law, law
+from exact.definitions.states import digits, numbered
 from exact.elimination.marginals import marginals
-from exact.errors import InputError, TooLarge
-from exact.graph import Graph
-from exact.laws import LAWS, joint_law, law
-from exact.model import Model
+from exact.models.graph import Graph
+from exact.models.model import Model
 from exact.sampling import perfect, samples
 from exact.sampling.perfect import coalescence_times, perfect_samples
 from exact.sampling.simulation import simulate
-from exact.states import digits, numbered
 from exact.strategies import graphs, models
 
 LEVEL = 1e-5
@@ -196,11 +196,13 @@ def defined_pairs():
 def test_one_step_from_every_state_follows_the_transition_matrix(model, name):
     exact, on, keep, runs = chain(model, name), CHAINS[name].law, own_quantity(name), 10_000
     configurations, size = digits(on.sites(model.graph), on.base), on.size(model.graph)
-    for state, transitions in zip(exact.states, exact.matrix.dense(), strict=True):
+    for state, transitions in zip(exact.definitions.states, exact.base.matrix.dense(), strict=True):
         start = configurations[:, state]
         after = simulate(model, name, start=start, runs=runs, seed=state, jobs=1, keep=keep)
-        expected = np.bincount(exact.states, transitions, size)
-        assert p_value(numbered(after.kept[keep].T, on.base), expected) > LEVEL / len(exact.states)
+        expected = np.bincount(exact.definitions.states, transitions, size)
+        assert p_value(numbered(after.kept[keep].T, on.base), expected) > LEVEL / len(
+            exact.definitions.states
+        )
 
 
 @pytest.mark.parametrize("name", CHAINS)

@@ -2,13 +2,13 @@ import numpy as np
 import pytest
 from flint import fmpq
 
-from exact.chains import CHAINS, chain
-from exact.errors import TooLarge
-from exact.families import named_graph
-from exact.laws import LAWS
+from exact.base.errors import TooLarge
+from exact.definitions.chains import CHAINS, chain
+from exact.definitions.laws import LAWS
 from exact.mixing import mixing_time
-from exact.model import Model
-from exact.parameters import Parameters
+from exact.models.families import named_graph
+from exact.models.model import Model
+from exact.models.parameters import Parameters
 from exact.screening.batch import Batch, gap_cost
 from exact.spectra.gaps import gap
 

@@ -10,12 +10,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from threadpoolctl import threadpool_limits
 
-from exact.chains import CHAINS, chain
-from exact.errors import InputError, TooLarge, Undecided
-from exact.graph import Graph
-from exact.model import Model
-from exact.progress import show_progress
-from exact.spectra import four_class, gaps, lanczos, single_site, swendsen_wang
+from exact.base.errors import InputError, TooLarge, Undecided
+from exact.base.progress import show_progress
+from exact.definitions import four_class
+from exact.definitions.chains import CHAINS, chain
+from exact.models.graph import Graph
+from exact.models.model import Model
+from exact.spectra import gaps, lanczos, single_site, swendsen_wang
 from exact.spectra.gaps import gap, spectrum
 from exact.spectra.single_site import SingleSite
 from exact.spectra.swendsen_wang import SwendsenWang
@@ -272,7 +273,7 @@ def test_a_stalled_run_gives_no_answer(monkeypatch):
 
 
 def test_long_solves_show_progress(monkeypatch, capsys):
-    monkeypatch.setattr("exact.progress.QUIET_SECONDS", 0)
+    monkeypatch.setattr("exact.base.progress.QUIET_SECONDS", 0)
     with show_progress():
         gap(uneven("petersen"), "sw")
     assert "Lanczos steps" in capsys.readouterr().err

@@ -14,10 +14,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import exact
-from exact.chains import chain
-from exact.families import named_graph
-from exact.laws import law
-from exact.numbers import vector
+from exact.base.numbers import vector
+from exact.definitions.chains import chain
+from exact.definitions.laws import law
+from exact.models.families import named_graph
 from exact.stein import cube, norms, rigorous_norms
 from exact.stein.curie_weiss import cliques_error, curie_weiss_moments
 from exact.stein.moment_error import bracket, exact_errors, sampled_errors

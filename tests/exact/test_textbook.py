@@ -7,11 +7,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from exact import textbook
+from exact.base.errors import InputError, Undecided
 from exact.certify.precise import precise_gap
-from exact.chains import CHAINS, chain
-from exact.errors import InputError, Undecided
+from exact.definitions.chains import CHAINS, chain
 from exact.mixing import mixing_time
-from exact.model import Model
+from exact.models.model import Model
 from exact.strategies import graphs, models
 
 SMALL = models(graphs(max_vertices=4, min_edges=1, max_edges=3))

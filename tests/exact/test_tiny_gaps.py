@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from exact.chains import chain
-from exact.errors import Undecided
-from exact.model import Model
+from exact.base.errors import Undecided
+from exact.definitions.chains import chain
+from exact.models.model import Model
 from exact.spectra import gaps
 from exact.spectra.gaps import gap
 from exact.strategies import graphs, models

@@ -7,11 +7,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
+from exact.base.errors import InputError, TooLarge, Undecided
 from exact.certify.enclosure import certified_gap
-from exact.chains import CHAINS, chain
-from exact.errors import InputError, TooLarge, Undecided
+from exact.definitions.chains import CHAINS, chain
 from exact.mixing import NeverMixes, mixing_time
-from exact.model import Model
+from exact.models.model import Model
 from exact.user_chain import TransitionMatrix
 
 TWO_STATES = [[0.9, 0.1], [0.2, 0.8]]

@@ -17,7 +17,7 @@ from matplotlib.text import Text
 from exact import InputError, Model
 from figures import FIGURES, Context, make, render, save
 from figures.rendering import drawn
-from verify.verdicts import Verdict
+from verify.language.verdicts import Verdict
 
 
 def texts_drawn(figure):

@@ -9,10 +9,10 @@ import pytest
 from mpmath import mp
 
 from exact import InputError, Model, TooLarge, Undecided, gap, perfect_samples
-from exact.chains import chain
+from exact.definitions.chains import chain
 from figures import Context, make, models
 from figures.plot import column, grouped
-from verify.verdicts import Verdict
+from verify.language.verdicts import Verdict
 
 PATH = Model("path:3", beta=2, lam="1/2")
 

@@ -15,24 +15,24 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 
+from exact.base.errors import TooLarge
 from exact.cli.app import run as run_command
-from exact.errors import TooLarge
-from exact.formats import model_from_json
-from exact.model import Model
+from exact.models.formats import model_from_json
+from exact.models.model import Model
 from figures import catalogue
 from figures.__main__ import app
 from figures.plot import Plot
 from figures.report.formulas import typeset
 from figures.report.page import VERDICTS, report_html
 from figures.report.witness import drawing
-from verify import runner
 from verify.catalogue import papers, select
-from verify.comparison import at_most
-from verify.declaration import claim
-from verify.paper import Note, Paper
+from verify.language.comparison import at_most
+from verify.language.declaration import claim
+from verify.language.paper import Note, Paper
+from verify.language.verdicts import Verdict
 from verify.result import FORMAT, ClaimResult, ErratumResult, Finding, Run
-from verify.tally import not_run
-from verify.verdicts import Verdict
+from verify.running import runner
+from verify.running.tally import not_run
 from verify.views import phrases
 
 AWKWARD = ["<b>", "a|b", "=1+1", "</script>", '"><img src=x>', "&amp;", "{{ 7 * 7 }}"]

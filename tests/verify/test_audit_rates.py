@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from exact import Model, perfect_samples, simulate
-from exact.laws import law
+from exact.definitions.laws import law
 from verify import audit
 
 PETERSEN = Model("petersen", coupling=0.35, field=-0.15)

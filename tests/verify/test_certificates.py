@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from exact.errors import InputError, TooLarge
+from exact.base.errors import InputError, TooLarge
 from verify import on, recheck, statement
 from verify.catalogue import built_in
 from verify.certificates.certificate import certificate_for
@@ -96,7 +96,7 @@ def test_recheck_runs_no_fast_method(monkeypatch):
     case = on("grid:2x3", beta=[2, 3, 4, 5, 6, 7, 8], lam="1/2")
     certificate = certificate_for(statement(text), case, 0).to_json()
     for name in ("gap", "certified_gap", "algebraic_gap", "mixing_times"):
-        monkeypatch.delattr(f"verify.model_cases.{name}")
+        monkeypatch.delattr(f"verify.sweeps.model_cases.{name}")
     assert recheck(certificate).valid
 
 

@@ -7,7 +7,7 @@ from xml.etree import ElementTree
 import pytest
 from markdown_it import MarkdownIt
 
-from exact.errors import InputError
+from exact.base.errors import InputError
 from verify.result import read_run
 
 FALSE_CLAIM = """

@@ -5,12 +5,12 @@ import numpy as np
 import pytest
 from flint import arb, fmpq
 
+from exact.base.matrix import Matrix
+from exact.base.numbers import vector
+from exact.base.symbolic import variables
 from exact.certify.algebraic import algebraic_gap
-from exact.matrix import Matrix
-from exact.model import Model
-from exact.numbers import vector
-from exact.symbolic import variables
-from verify.comparison import Status, at_least, at_most, equal, less, plausible, true
+from exact.models.model import Model
+from verify.language.comparison import Status, at_least, at_most, equal, less, plausible, true
 
 X, Y = variables("xy")
 THIRD = arb(1) / 3

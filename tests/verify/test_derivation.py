@@ -1,9 +1,9 @@
 import pytest
 from sympy import log, oo, symbols
 
-from verify.cases import Point
-from verify.comparison import Status
 from verify.derivation import Derivation
+from verify.language.comparison import Status
+from verify.sweeps.cases import Point
 
 p, x, y = symbols("p x y")
 

@@ -3,13 +3,13 @@
 import pytest
 from flint import arb, fmpq
 
-from exact.errors import TooLarge
-from exact.symbolic import variables
-from verify.cases import Point
-from verify.comparison import Status, at_most, equal, true
-from verify.declaration import Pin, claim
-from verify.judge import Judge
-from verify.model_cases import GraphCase, on
+from exact.base.errors import TooLarge
+from exact.base.symbolic import variables
+from verify.language.comparison import Status, at_most, equal, true
+from verify.language.declaration import Pin, claim
+from verify.running.judge import Judge
+from verify.sweeps.cases import Point
+from verify.sweeps.model_cases import GraphCase, on
 
 X, Y = variables("xy")
 THIRD = arb(1) / 3

@@ -11,17 +11,32 @@ import pytest
 import exact
 
 FAULTS = {
-    "ising weight": ("weights.py", "product(lam, spins))", "product(lam, ~spins))", "prop-2.3"),
-    "cluster weight": ("weights.py", "*= 1 + product(lam", "*= 2 + product(lam", "lemma-3.3"),
+    "ising weight": (
+        "definitions/weights.py",
+        "product(lam, spins))",
+        "product(lam, ~spins))",
+        "prop-2.3",
+    ),
+    "cluster weight": (
+        "definitions/weights.py",
+        "*= 1 + product(lam",
+        "*= 2 + product(lam",
+        "lemma-3.3",
+    ),
     "odd vertices": (
-        "states.py",
+        "definitions/states.py",
         "parity[ends] ^= present",
         "parity[ends] |= present",
         "lemma-3.4",
     ),
-    "grand weight": ("weights.py", "odd(graph, state == 1)", "odd(graph, state > 0)", "lemma-4.1"),
+    "grand weight": (
+        "definitions/weights.py",
+        "odd(graph, state == 1)",
+        "odd(graph, state > 0)",
+        "lemma-4.1",
+    ),
     "edge rule": (
-        "joint.py",
+        "definitions/joint.py",
         "product(x.p_cluster, self",
         "product(x.p_subgraph, self",
         "prop-2.3",
@@ -29,13 +44,13 @@ FAULTS = {
     "eigenvalue": ("spectra/gaps.py", "(laplacian.dense())[1]", "(laplacian.dense())[-1]", "eq-16"),
     "certified eigenvalue": ("certify/enclosure.py", "ceiling = 2 *", "ceiling = 0.1 *", "eq-16"),
     "single-bond rule": (
-        "joint.py",
+        "definitions/joint.py",
         "= 1 / self._x.beta[e]",
         "= self._x.p_cluster[e]",
         "detailed-balance",
     ),
     "glauber rule": (
-        "chains.py",
+        "definitions/chains.py",
         "law[state] / sum_by(rest, law[state],",
         "law[state] ** 2 / sum_by(rest, law[state] ** 2,",
         "detailed-balance",

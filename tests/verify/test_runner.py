@@ -6,21 +6,21 @@ from dataclasses import replace
 import pytest
 from flint import arb, fmpq
 
-from exact.errors import InputError, TooLarge
-from exact.model import Model
-from exact.progress import show_progress
-from verify.cases import Point
-from verify.comparison import Measurement, at_least, at_most, equal, true
+from exact.base.errors import InputError, TooLarge
+from exact.base.progress import show_progress
+from exact.models.model import Model
 from verify.conjectures.statement import statement
-from verify.declaration import Constant, Decoy, Erratum, Pin, claim, untestable
-from verify.hypotheses import HAS_EDGES, NO_FIELD, Hypothesis
-from verify.judge import Judge
-from verify.model_cases import on
+from verify.language.comparison import Measurement, at_least, at_most, equal, true
+from verify.language.declaration import Constant, Decoy, Erratum, Pin, claim, untestable
+from verify.language.verdicts import Verdict
 from verify.result import ClaimResult, rows
-from verify.runner import check
+from verify.running.judge import Judge
+from verify.running.runner import check
+from verify.running.workers import Workers
 from verify.sweeps import AllParameters, Listed, Models
-from verify.verdicts import Verdict
-from verify.workers import Workers
+from verify.sweeps.cases import Point
+from verify.sweeps.hypotheses import HAS_EDGES, NO_FIELD, Hypothesis
+from verify.sweeps.model_cases import on
 
 EDGE = on("path:2", beta=2)
 POINTS = Listed("three points", lambda level: [Point(t=1), Point(t=3), Point(t=2)])
@@ -279,7 +279,9 @@ def test_a_run_names_the_papers_of_its_claims():
 
 
 def test_only_all_the_claims_on_their_own_sweeps_make_a_whole_run(monkeypatch):
-    monkeypatch.setattr("verify.runner.select", lambda _: [claim("a", "A.", over=POINTS)(below)])
+    monkeypatch.setattr(
+        "verify.running.runner.select", lambda _: [claim("a", "A.", over=POINTS)(below)]
+    )
     runs = check(jobs=1), check("a", jobs=1), check(model=EDGE.model, jobs=1)
     assert [outcome.whole for outcome in runs] == [True, False, False]
 
@@ -303,7 +305,7 @@ def test_a_few_tasks_start_no_workers_unless_asked(monkeypatch, cases, asked, us
 
 
 def test_costly_cases_start_first_and_progress_is_shown(monkeypatch, capsys):
-    monkeypatch.setattr("exact.progress.QUIET_SECONDS", 0)
+    monkeypatch.setattr("exact.base.progress.QUIET_SECONDS", 0)
     edges = []
     with show_progress():
         run(lambda x: edges.append(x.m) or equal(1, 1), over=Models(settings=1))

@@ -3,16 +3,16 @@ import pytest
 from flint import fmpq
 
 import verify
-from exact.errors import InputError
-from exact.families import atlas, named_graph
+from exact.base.errors import InputError
+from exact.models.families import atlas, named_graph
 from verify import Domain, on, statement
-from verify.cases import Effort
-from verify.comparison import Status
 from verify.conjectures.domain import Range
 from verify.conjectures.exploration import sample
 from verify.conjectures.screens import UNMET, Screen
 from verify.conjectures.terms import PROPERTIES
-from verify.judge import Judge
+from verify.language.comparison import Status
+from verify.running.judge import Judge
+from verify.sweeps.cases import Effort
 
 PATH = on("path:3", beta=2, lam="1/2")
 TRIANGLE = on("complete:3", beta=[2, 3, 4], lam=["1/2", "1/3", "3/4"])

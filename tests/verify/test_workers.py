@@ -12,10 +12,10 @@ from pathlib import Path
 
 import pytest
 
-from exact.errors import InputError, Undecided
+from exact.base.errors import InputError, Undecided
 from verify.conjectures.search import search
-from verify.runner import check
-from verify.workers import Workers
+from verify.running.runner import check
+from verify.running.workers import Workers
 
 SLOW_CLAIM = """
 import time

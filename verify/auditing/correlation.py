@@ -5,7 +5,7 @@ That is the autocorrelation time, 1 + 2 (rho_1 + rho_2 + ...). It is taken to be
 
 import numpy as np
 
-from exact.numbers import Floats
+from exact.base.numbers import Floats
 
 MAX_BINS = 2**15
 _ROUNDING = 1e-9

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 import numpy as np
 import scipy
 
-from exact.numbers import Floats
+from exact.base.numbers import Floats
 from verify.auditing.residuals import Block, Weights, chance_of_opposite
 from verify.auditing.rows import Rows
 from verify.auditing.survey import Times

@@ -10,9 +10,9 @@ import math
 import numpy as np
 import scipy
 
-from exact.numbers import Flags, Floats
+from exact.base.numbers import Flags, Floats
 from verify.auditing.residuals import Block, Sums, Test, Weights, chance_of_opposite
-from verify.tails import smallest_of
+from verify.language.tails import smallest_of
 
 VERTEX, EDGE, FLIP = "each vertex", "each edge", "flipping all spins"
 SELDOM = 30

@@ -5,9 +5,9 @@ This sees what no identity does, such as domain walls that a quench left behind.
 
 import numpy as np
 
-from exact.errors import InputError
-from exact.model import Model
-from exact.numbers import Floats
+from exact.base.errors import InputError
+from exact.base.numbers import Floats
+from exact.models.model import Model
 from exact.sampling.perfect import perfect_samples, require_monotone
 from verify.auditing.residuals import Block, Sums, Test, Weights
 from verify.auditing.rows import rows_of

@@ -13,9 +13,9 @@ from typing import Any, Self
 import numpy as np
 import scipy
 
-from exact.model import Model
-from exact.numbers import Flags, Floats
-from verify.tails import margin, smallest_of, tail
+from exact.base.numbers import Flags, Floats
+from exact.models.model import Model
+from verify.language.tails import margin, smallest_of, tail
 
 POWER = 0.9
 _STRONGEST = 1e100

@@ -10,12 +10,12 @@ from typing import Any
 
 import numpy as np
 
-from exact.errors import InputError
-from exact.formats import naming
-from exact.graph import Graph
-from exact.numbers import Flags, Vector
+from exact.base.errors import InputError
+from exact.base.numbers import Flags, Vector
+from exact.models.formats import naming
+from exact.models.graph import Graph
 from verify.auditing.spellings import REPEATS, Alphabet, columns_of, require_unmerged, wrong_width
-lazy from exact.formats.matrices import load_array
+lazy from exact.models.formats.matrices import load_array
 lazy from verify.auditing.text import packed_rows
 
 BLOCK_SPINS = 2**16

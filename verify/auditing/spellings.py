@@ -6,9 +6,9 @@ from collections.abc import Callable
 
 import numpy as np
 
-from exact.errors import InputError
-from exact.graph import Graph
-from exact.numbers import Flags, Vector
+from exact.base.errors import InputError
+from exact.base.numbers import Flags, Vector
+from exact.models.graph import Graph
 
 REPEATS = "num_occurrences"
 _NUMBERED = re.compile(r"(\D*)(\d+)[\])]?")

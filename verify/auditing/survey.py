@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from exact.progress import progress
+from exact.base.progress import progress
 from exact.spectra.threads import serial_blas
 from verify.auditing import reference, whole_law
 from verify.auditing.correlation import Traces

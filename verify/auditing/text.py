@@ -10,11 +10,11 @@ from typing import Self
 
 import numpy as np
 
-from exact.errors import InputError
-from exact.formats.columns import delimiter_of
-from exact.formats.table import Table, distinct, without_comments
-from exact.graph import Graph
-from exact.numbers import Floats, Vector
+from exact.base.errors import InputError
+from exact.base.numbers import Floats, Vector
+from exact.models.formats.columns import delimiter_of
+from exact.models.formats.table import Table, distinct, without_comments
+from exact.models.graph import Graph
 from verify.auditing.spellings import REPEATS, Alphabet, columns_of, require_unmerged, wrong_width
 
 PART_BYTES = 2**20

@@ -15,16 +15,16 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from exact.errors import InputError
-from exact.model import Model
-from exact.numbers import whole_number
+from exact.base.errors import InputError
+from exact.base.numbers import whole_number
+from exact.models.model import Model
 from verify.auditing.diagnosis import diagnose
 from verify.auditing.identities import EDGE, FLIP, VERTEX
 from verify.auditing.report import Audit
 from verify.auditing.residuals import Test, Weights
 from verify.auditing.rows import rows_of
 from verify.auditing.survey import Survey, Times
-from verify.tails import smallest_of
+from verify.language.tails import smallest_of
 
 FALSE_ALARM = 1e-3
 FEWEST, ENOUGH = 10, 50

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from exact.laws import law
-from exact.numbers import Floats
-from exact.states import numbered, subsets
+from exact.base.numbers import Floats
+from exact.definitions.laws import law
+from exact.definitions.states import numbered, subsets
 from verify.auditing.identities import is_seldom_seen
 from verify.auditing.residuals import Block, Sums, Weights
 

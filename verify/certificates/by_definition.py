@@ -7,11 +7,11 @@ from typing import Any
 from flint import arb
 
 from exact import textbook
-from exact.chains import Chain, dynamics_on
-from exact.errors import require_size
-from exact.numbers import Number, rational
-from verify.cases import Case, Effort, shared
-from verify.model_cases import ModelCase
+from exact.base.errors import require_size
+from exact.base.numbers import Number, rational
+from exact.definitions.chains import Chain, dynamics_on
+from verify.sweeps.cases import Case, Effort, shared
+from verify.sweeps.model_cases import ModelCase
 
 MAX_ENTRIES = 2**20
 """Of each half of a chain. Swendsen-Wang on K6 has under half as many."""

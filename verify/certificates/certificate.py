@@ -11,17 +11,17 @@ from typing import Any, Literal
 from flint import arb, ctx, fmpq
 lazy import msgspec
 
+from exact.base.errors import InputError, Undecided
+from exact.base.numbers import Number
 from exact.certify.algebraic import Algebraic
-from exact.errors import InputError, Undecided
-from exact.formats import read_text
-from exact.formats.model_json import parse_json
-from exact.numbers import Number
-from verify.cases import Case, Effort
+from exact.models.formats import read_text
+from exact.models.formats.model_json import parse_json
 from verify.catalogue import built_in
-from verify.comparison import Comparison, Status, as_ball
 from verify.conjectures.statement import Statement
-from verify.declaration import Claim
-from verify.judge import Judge
+from verify.language.comparison import Comparison, Status, as_ball
+from verify.language.declaration import Claim
+from verify.running.judge import Judge
+from verify.sweeps.cases import Case, Effort
 
 FORMAT = 1
 MAX_EXACT_BITS = 200

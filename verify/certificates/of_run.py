@@ -4,14 +4,14 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from exact.errors import Undecided
-from exact.output import written
+from exact.base.errors import Undecided
+from exact.base.output import written
 from verify.catalogue import select
 from verify.certificates.certificate import Certificate, certificate_for, certificate_text
 from verify.certificates.witnesses import Outside, case_of
-from verify.declaration import Claim
+from verify.language.declaration import Claim
+from verify.language.verdicts import Verdict
 from verify.result import Run
-from verify.verdicts import Verdict
 
 
 def write_certificates(run: Run, wanted: Sequence[str | Claim], folder: Path) -> None:

@@ -5,17 +5,17 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
-from exact.errors import InputError, TooLarge, Undecided
-from exact.formats import naming
-from verify.cases import Case, Effort
+from exact.base.errors import InputError, TooLarge, Undecided
+from exact.models.formats import naming
 from verify.catalogue import built_in, select
 from verify.certificates.by_definition import by_definition
 from verify.certificates.certificate import Certificate, Sides, read_certificate, violations
 from verify.certificates.witnesses import Outside, case_of
-from verify.comparison import Comparison, Status
 from verify.conjectures.statement import statement
-from verify.declaration import Claim
-from verify.judge import Judge
+from verify.language.comparison import Comparison, Status
+from verify.language.declaration import Claim
+from verify.running.judge import Judge
+from verify.sweeps.cases import Case, Effort
 
 
 @dataclass(frozen=True)

@@ -3,17 +3,17 @@
 from collections.abc import Mapping
 from typing import Any
 
-from exact.errors import InputError, TooLarge
-from exact.formats import model_from_json, naming
-from exact.formats.model_json import KEYS
-from exact.numbers import rational
-from verify.cases import Case
+from exact.base.errors import InputError, TooLarge
+from exact.base.numbers import rational
+from exact.models.formats import model_from_json, naming
+from exact.models.formats.model_json import KEYS
 from verify.conjectures.domain import Domain
-from verify.declaration import Claim
-from verify.hypotheses import first_unmet
-from verify.levels import LEVELS
-from verify.model_cases import ModelCase
+from verify.language.declaration import Claim
 from verify.sweeps import Models
+from verify.sweeps.cases import Case
+from verify.sweeps.hypotheses import first_unmet
+from verify.sweeps.levels import LEVELS
+from verify.sweeps.model_cases import ModelCase
 
 
 class Outside(Exception):

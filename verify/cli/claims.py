@@ -9,14 +9,14 @@ from typing import Annotated
 
 import typer
 
+from exact.base.errors import InputError
+from exact.base.output import make_folder, written
 from exact.cli.app import Json, print_json
 from exact.cli.model_options import GivenModel, with_model
-from exact.errors import InputError
-from exact.output import make_folder, written
 from verify.cli.options import Jobs, Journal, Scheduler, Seed
-lazy from verify import runner
 lazy from verify.catalogue import select
 lazy from verify.certificates.of_run import write_certificates
+lazy from verify.running import runner
 lazy from verify.views.junit import junit as as_junit
 lazy from verify.views.markdown import markdown as as_markdown
 lazy from verify.views.show import declaration, lines

@@ -6,9 +6,9 @@ from typing import Annotated
 
 import typer
 
+from exact.base.errors import InputError
+from exact.base.output import written
 from exact.cli.app import Json, print_json
-from exact.errors import InputError
-from exact.output import written
 from verify.cli.options import Jobs, Journal, Scheduler, Seed
 lazy from verify.certificates.certificate import certificate_text
 lazy from verify.certificates.recheck import recheck as run_recheck

@@ -9,17 +9,17 @@ from typing import Any, Self
 import numpy as np
 from flint import fmpq
 
-from exact.errors import InputError
-from exact.families import atlas
-from exact.graph import Graph
-from exact.model import Model
-from exact.numbers import Floats, rational
-from verify.cases import Case, short
-from verify.declaration import Claim
-from verify.hypotheses import CONSISTENT_FIELDS, NO_FIELD, Hypothesis
-from verify.levels import Level
-from verify.model_cases import ModelCase
+from exact.base.errors import InputError
+from exact.base.numbers import Floats, rational
+from exact.models.families import atlas
+from exact.models.graph import Graph
+from exact.models.model import Model
+from verify.language.declaration import Claim
 from verify.sweeps import Models
+from verify.sweeps.cases import Case, short
+from verify.sweeps.hypotheses import CONSISTENT_FIELDS, NO_FIELD, Hypothesis
+from verify.sweeps.levels import Level
+from verify.sweeps.model_cases import ModelCase
 
 NEAREST = 1e-6
 """A search comes this near to an open end, and goes as far as its reciprocal towards infinity."""

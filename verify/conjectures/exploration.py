@@ -9,9 +9,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from exact.formats.graph6 import format_graph6
-from exact.graph import Graph
-from exact.numbers import Floats, Integers
+from exact.base.numbers import Floats, Integers
+from exact.models.formats.graph6 import format_graph6
+from exact.models.graph import Graph
 from verify.conjectures.domain import Domain
 lazy from verify.conjectures.screens import Screen
 

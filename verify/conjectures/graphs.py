@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from os import PathLike
 from typing import Any
 
-from exact.errors import InputError
-from exact.families import ATLAS_VERTICES, as_graph, atlas
-from exact.formats import naming
-from exact.formats.graph6 import read_graph6
-from exact.graph import Graph
-from exact.output import note_input
+from exact.base.errors import InputError
+from exact.base.output import note_input
+from exact.models.families import ATLAS_VERTICES, as_graph, atlas
+from exact.models.formats import naming
+from exact.models.formats.graph6 import read_graph6
+from exact.models.graph import Graph
 
 
 @dataclass

@@ -5,19 +5,19 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from exact.errors import TooLarge
-from exact.formats.graph6 import format_graph6, parse_graph6
-from exact.graph import Graph
-from exact.numbers import Floats
-from verify.cases import Case
-from verify.comparison import Comparison, Status, at_most
+from exact.base.errors import TooLarge
+from exact.base.numbers import Floats
+from exact.models.formats.graph6 import format_graph6, parse_graph6
+from exact.models.graph import Graph
 from verify.conjectures.domain import Domain
 from verify.conjectures.exploration import ROUND, explore
 from verify.conjectures.screens import UNMET, Faulty, Screen
-from verify.declaration import Claim, Comparisons
-from verify.hypotheses import first_unmet
-from verify.judge import Judge, Outcome
-from verify.model_cases import GraphCase, ModelCase
+from verify.language.comparison import Comparison, Status, at_most
+from verify.language.declaration import Claim, Comparisons
+from verify.running.judge import Judge, Outcome
+from verify.sweeps.cases import Case
+from verify.sweeps.hypotheses import first_unmet
+from verify.sweeps.model_cases import GraphCase, ModelCase
 
 FEWEST_POINTS = 12
 MICROSECONDS = {7: 25_000, 8: 8_000, 9: 4_000}

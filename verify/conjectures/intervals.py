@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from exact.numbers import Floats
+from exact.base.numbers import Floats
 
 ROUNDING = 2.0**-50
 

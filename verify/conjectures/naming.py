@@ -4,7 +4,7 @@ import re
 
 from verify.catalogue import select
 from verify.conjectures.statement import statement
-from verify.declaration import Claim
+from verify.language.declaration import Claim
 
 
 def claims_named(*words: str | Claim) -> list[Claim]:

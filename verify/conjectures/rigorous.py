@@ -9,12 +9,12 @@ from typing import Any
 import numpy as np
 from flint import arb, fmpq
 
+from exact.base.errors import InputError, TooLarge
+from exact.base.numbers import Number
 from exact.certify.algebraic import Algebraic
-from exact.errors import InputError, TooLarge
-from exact.graph import Graph
-from exact.numbers import Number
-from verify.comparison import Comparison, Status, as_ball, at_most, equal, less
+from exact.models.graph import Graph
 from verify.conjectures.terms import COUNTS, EXTREMES, PROPERTIES, QUANTITIES, Term
+from verify.language.comparison import Comparison, Status, as_ball, at_most, equal, less
 
 MAX_EXACT_BITS = 2**16
 ARITHMETIC = {"+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.truediv}

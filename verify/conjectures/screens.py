@@ -13,23 +13,23 @@ from typing import Any
 
 import numpy as np
 
-from exact.chains import CHAINS
-from exact.errors import InputError, TooLarge, Undecided
-from exact.graph import Graph
-from exact.numbers import Floats
+from exact.base.errors import InputError, TooLarge, Undecided
+from exact.base.numbers import Floats
+from exact.definitions.chains import CHAINS
+from exact.models.graph import Graph
 from exact.screening.batch import Batch, gap_cost, mixing_cost, z_cost
 from exact.spectra.gaps import gap
-from verify.cases import Effort
-from verify.comparison import Comparison, Status, as_ball
 from verify.conjectures.domain import Domain
 from verify.conjectures.intervals import Intervals, applied, around, excess
 from verify.conjectures.rigorous import without_edge
 from verify.conjectures.statement import Statement
 from verify.conjectures.terms import COUNTS, EXTREMES, PROPERTIES, QUANTITIES, Term
-from verify.declaration import Claim
-from verify.hypotheses import first_unmet
-from verify.judge import Judge
-from verify.model_cases import FLOAT_GAP_ERROR
+from verify.language.comparison import Comparison, Status, as_ball
+from verify.language.declaration import Claim
+from verify.running.judge import Judge
+from verify.sweeps.cases import Effort
+from verify.sweeps.hypotheses import first_unmet
+from verify.sweeps.model_cases import FLOAT_GAP_ERROR
 
 UNMET = -1e4
 TIME_ERROR = 1e-9

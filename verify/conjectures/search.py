@@ -9,23 +9,23 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
-from exact.errors import InputError, Undecided
-from exact.families import atlas
-from exact.formats.graph6 import format_graph6
-from exact.graph import Graph
-from exact.progress import progress, show_progress
+from exact.base.errors import InputError, Undecided
+from exact.base.progress import progress, show_progress
+from exact.models.families import atlas
+from exact.models.formats.graph6 import format_graph6
+from exact.models.graph import Graph
 from verify.catalogue import identity
 from verify.certificates.certificate import certificate_for
-from verify.comparison import Status
 from verify.conjectures.domain import Domain
 from verify.conjectures.graphs import Source
 from verify.conjectures.inspection import TIGHT, Findings, Inspector, Lead, refutes, sparing_ties
 from verify.conjectures.naming import claims_named
 from verify.conjectures.result import FORMAT, Coverage, Search
 from verify.conjectures.shrinking import on_fewer_sites, simplified
-from verify.declaration import Claim
-from verify.judge import Outcome
-from verify.workers import Workers
+from verify.language.comparison import Status
+from verify.language.declaration import Claim
+from verify.running.judge import Outcome
+from verify.running.workers import Workers
 
 DEFAULT_SECONDS = 60
 TASK_MICROSECONDS = 200_000

@@ -7,12 +7,12 @@ from itertools import islice, product
 import numpy as np
 from flint import fmpq
 
-from exact.graph import Graph
-from exact.numbers import Floats
-from verify.cases import short
+from exact.base.numbers import Floats
+from exact.models.graph import Graph
 from verify.conjectures.domain import Range
 from verify.conjectures.inspection import Inspector, Lead
 from verify.conjectures.screens import Screen
+from verify.sweeps.cases import short
 
 _POWERS = [fmpq(10) ** k for k in range(1, 7)]
 _PLAIN = {

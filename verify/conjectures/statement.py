@@ -8,18 +8,18 @@ from itertools import product
 
 from flint import fmpq
 
-from exact.chains import CHAINS
-from exact.errors import InputError
-from exact.graph import Graph
-from exact.laws import LAWS
+from exact.base.errors import InputError
+from exact.definitions.chains import CHAINS
+from exact.definitions.laws import LAWS
+from exact.models.graph import Graph
 from verify.conjectures.domain import Domain, Range
 from verify.conjectures.rigorous import Evaluation, Undefined
 from verify.conjectures.syntax import parse
 from verify.conjectures.terms import EXTREMES, QUANTITIES, Term
-from verify.declaration import Claim, Comparisons
-from verify.hypotheses import HAS_EDGES, Hypothesis
-from verify.model_cases import GraphCase, ModelCase
+from verify.language.declaration import Claim, Comparisons
 from verify.sweeps import Size
+from verify.sweeps.hypotheses import HAS_EDGES, Hypothesis
+from verify.sweeps.model_cases import GraphCase, ModelCase
 
 _ABOUT_PARAMETERS = (*EXTREMES, *QUANTITIES, "beta", "lambda", "free")
 

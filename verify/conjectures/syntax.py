@@ -13,10 +13,10 @@ from itertools import pairwise
 
 from flint import fmpq
 
-from exact.chains import CHAINS
-from exact.errors import InputError
-from exact.laws import LAWS
-from exact.numbers import rational
+from exact.base.errors import InputError
+from exact.base.numbers import rational
+from exact.definitions.chains import CHAINS
+from exact.definitions.laws import LAWS
 from verify.conjectures import terms
 from verify.conjectures.domain import Range
 from verify.conjectures.rigorous import Undefined, constant

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from exact.graph import Graph
+from exact.models.graph import Graph
 
 
 @dataclass(frozen=True)

@@ -3,8 +3,8 @@
 import re
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
+from verify.language.verdicts import Verdict
 from verify.result import Run
-from verify.verdicts import Verdict
 from verify.views import phrases
 
 _TAGS = {

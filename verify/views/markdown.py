@@ -5,9 +5,9 @@ import shlex
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import takewhile
 
-from verify.paper import Paper
+from verify.language.paper import Paper
+from verify.language.verdicts import MEANINGS, Verdict
 from verify.result import ClaimResult, Row, Run, rows
-from verify.verdicts import MEANINGS, Verdict
 from verify.views import phrases
 
 _HEADINGS = ("Statement", "Verdict", "Evidence and coverage", "Worst ratio")

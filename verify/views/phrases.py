@@ -4,9 +4,9 @@ import math
 from collections import Counter
 from collections.abc import Iterable
 
-from verify.paper import Paper
+from verify.language.paper import Paper
+from verify.language.verdicts import Verdict
 from verify.result import ClaimResult, Row, Run, rows
-from verify.verdicts import Verdict
 
 LIMITS = (
     "Only `derived` evidence covers every value of its variables, and no evidence covers every "

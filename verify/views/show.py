@@ -3,9 +3,9 @@
 from typing import Any
 
 from verify.catalogue import origin_of, paper_of
-from verify.declaration import Claim
+from verify.language.declaration import Claim
+from verify.language.verdicts import Verdict
 from verify.sweeps import Models
-from verify.verdicts import Verdict
 from verify.views import phrases
 
 

@@ -7,9 +7,9 @@ from rich.console import Console
 from rich.table import Column, Table
 from rich.text import Text
 
-from verify.paper import Paper
+from verify.language.paper import Paper
+from verify.language.verdicts import Verdict
 from verify.result import ClaimResult, Row, Run, rows
-from verify.verdicts import Verdict
 from verify.views import phrases
 
 _STYLES = {

@@ -1,6 +1,6 @@
 """Adjacency lists from an edge list, by a counting sort."""
 
-from exact.numbers import Vector
+from exact.base.numbers import Vector
 from exact.sampling.kernels.machine import kernel
 
 

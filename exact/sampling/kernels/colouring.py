@@ -4,7 +4,7 @@ import math
 
 from numba import uint64
 
-from exact.numbers import Vector
+from exact.base.numbers import Vector
 from exact.sampling.kernels.draws import threshold, uniform
 from exact.sampling.kernels.machine import inline, kernel, step, trailing_zeros
 from exact.sampling.tables import EDGES_PER_WORD, Bonds, Forest

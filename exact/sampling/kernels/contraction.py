@@ -8,7 +8,7 @@ the product of their lambdas. That graph already decides many edges. Halving the
 again, decides the rest: each exactly as `edge_update` would have when its turn came.
 """
 
-from exact.numbers import Vector
+from exact.base.numbers import Vector
 from exact.sampling.kernels.colouring import join
 from exact.sampling.kernels.edge_update import OPEN, get, opens, put
 from exact.sampling.kernels.machine import inline, is_raised, kernel, step

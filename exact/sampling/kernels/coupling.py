@@ -4,7 +4,7 @@ import math
 
 from numba import uint64
 
-from exact.numbers import Vector
+from exact.base.numbers import Vector
 from exact.sampling.kernels.colouring import colour, open_edges
 from exact.sampling.kernels.contraction import finish_sweep, set_threshold
 from exact.sampling.kernels.draws import choice, draw, threshold

@@ -1,7 +1,7 @@
 """The seven chains. Each kernel fills the rows numbered from `first`, and leaves its state ready
 for the next call. Step t of a run takes all its randomness from `draw(run, t)`."""
 
-from exact.numbers import Vector
+from exact.base.numbers import Vector
 from exact.sampling.kernels.colouring import colour, heads, is_open, open_edges, open_if, percolate
 from exact.sampling.kernels.draws import choice, draw, threshold, uniform
 from exact.sampling.kernels.edge_update import CLOSED, OPEN, get, put, update

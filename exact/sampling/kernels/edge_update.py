@@ -11,7 +11,7 @@ therefore decide the edge alone, and for the rest a search from both ends can st
 
 from numba import int64, uint64
 
-from exact.numbers import Vector
+from exact.base.numbers import Vector
 from exact.sampling.kernels.machine import inline, kernel, prefetch, step, trailing_zeros
 from exact.sampling.tables import SLOTS_PER_WORD, Network, Pair
 

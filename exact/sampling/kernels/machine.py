@@ -8,7 +8,7 @@ from llvmlite import ir
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from exact.compiler import cached
+from exact.base.compiler import cached
 
 # No kernel allocates, so none needs the reference counts that would dominate a small sample.
 _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}

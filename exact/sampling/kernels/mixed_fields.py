@@ -8,7 +8,7 @@ import math
 
 from numba import uint64
 
-from exact.numbers import Vector
+from exact.base.numbers import Vector
 from exact.sampling.kernels.edge_update import (
     CLOSED,
     LOWER_BITS,

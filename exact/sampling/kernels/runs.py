@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from exact.numbers import Vector
+from exact.base.numbers import Vector
 from exact.sampling.kernels.draws import draw
 from exact.sampling.kernels.machine import inline
 from exact.sampling.workers import Pulse

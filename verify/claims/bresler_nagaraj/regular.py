@@ -11,18 +11,18 @@ from typing import Any
 import numpy as np
 from flint import fmpq
 
-from exact.errors import InputError, TooLarge
-from exact.families import as_graph, atlas, named_graph
-from exact.graph import Graph
-from exact.laws import law
-from exact.model import Model
-from exact.numbers import Vector, rational
+from exact.base.errors import InputError, TooLarge
+from exact.base.numbers import Vector, rational
+from exact.definitions.laws import law
+from exact.models.families import as_graph, atlas, named_graph
+from exact.models.graph import Graph
+from exact.models.model import Model
 from exact.stein.cube import set_sizes, walsh_transform
 from exact.stein.rigorous_norms import adjacency, exact_expansion
-from verify.cases import Case, shared, short
-from verify.levels import Level
-from verify.model_cases import graph_name
 from verify.sweeps import Sweep
+from verify.sweeps.cases import Case, shared, short
+from verify.sweeps.levels import Level
+from verify.sweeps.model_cases import graph_name
 
 ROOKS = Graph(8, [(u, v) for v in range(8) for u in range(v) if u // 4 == v // 4 or u + 4 == v])
 """K4 times K2, with the eigenvalues 4, 2, 0 and -2. Its epsilon comes from a positive one."""

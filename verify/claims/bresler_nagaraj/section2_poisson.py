@@ -3,12 +3,12 @@
 import numpy as np
 from flint import fmpq_mat
 
-from exact.numbers import vector
+from exact.base.numbers import vector
 from exact.stein.poisson import principal_solution, pseudo_inverse
 from verify.claims.bresler_nagaraj.signed import Signed, random_function
-from verify.comparison import at_most, equal, true
-from verify.declaration import Comparisons, Decoy, claim
-from verify.model_cases import ModelCase, on
+from verify.language.comparison import at_most, equal, true
+from verify.language.declaration import Comparisons, Decoy, claim
+from verify.sweeps.model_cases import ModelCase, on
 
 EDGE = on("path:2", beta=3, lam="1/2")
 SOLVED = Signed(limit=2**7, settings=3)

@@ -3,7 +3,7 @@
 import numpy as np
 from flint import fmpq
 
-from exact.states import subsets
+from exact.definitions.states import subsets
 from exact.stein.cube import derivative
 from exact.stein.monotone import disagreements
 from exact.stein.poisson import principal_solution
@@ -18,9 +18,9 @@ from verify.claims.bresler_nagaraj.signed import (
     random_function,
     tanh_row_sum,
 )
-from verify.comparison import at_most, equal
-from verify.declaration import Comparisons, Decoy, claim
-from verify.model_cases import ModelCase, on
+from verify.language.comparison import at_most, equal
+from verify.language.declaration import Comparisons, Decoy, claim
+from verify.sweeps.model_cases import ModelCase, on
 
 NEARLY = fmpq(999, 1000)
 PRODUCTS = Pair(on("empty:2", beta=2, lam=[1, "1/2"]), on("empty:2", beta=2, lam=[2, "1/3"]))

@@ -5,16 +5,16 @@ from math import isqrt
 import numpy as np
 from flint import fmpq
 
-from exact.numbers import Number
+from exact.base.numbers import Number
 from exact.stein.norms import expansion, row_sum_norm
 from exact.stein.rigorous_norms import adjacency, exact_norm
-from verify.cases import Point
 from verify.claims.bresler_nagaraj.regular import ROOKS, Regular, RegularGraphs
 from verify.claims.bresler_nagaraj.signed import ones
-from verify.comparison import Measurement, as_ball, at_least, at_most, equal
-from verify.declaration import Comparisons, Decoy, Erratum, Pin, claim
-from verify.hypotheses import Hypothesis
+from verify.language.comparison import Measurement, as_ball, at_least, at_most, equal
+from verify.language.declaration import Comparisons, Decoy, Erratum, Pin, claim
 from verify.sweeps import Listed
+from verify.sweeps.cases import Point
+from verify.sweeps.hypotheses import Hypothesis
 
 PETERSEN = Regular("petersen")
 EXPANDER = Hypothesis("an expander (epsilon below 1)", lambda x: as_ball(x.epsilon) < 1)

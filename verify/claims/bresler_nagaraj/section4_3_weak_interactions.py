@@ -5,8 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 from flint import arb, fmpq
 
-from exact.numbers import Vector, vector
-from exact.states import subsets
+from exact.base.numbers import Vector, vector
+from exact.definitions.states import subsets
 from exact.stein.monotone import disagreements
 from exact.stein.rigorous_norms import enclosed_norm
 from exact.stein.transport import cube_edges, worst_function
@@ -23,12 +23,12 @@ from verify.claims.bresler_nagaraj.signed import (
     theta,
     weight_matrix,
 )
-from verify.comparison import Comparison, at_most, less
-from verify.declaration import Comparisons, Decoy, Pin, claim
-from verify.hypotheses import HAS_EDGES, NO_FIELD, Hypothesis
-from verify.model_cases import ModelCase, on
-from verify.paper import Note
+from verify.language.comparison import Comparison, at_most, less
+from verify.language.declaration import Comparisons, Decoy, Pin, claim
+from verify.language.paper import Note
 from verify.sweeps import Listed
+from verify.sweeps.hypotheses import HAS_EDGES, NO_FIELD, Hypothesis
+from verify.sweeps.model_cases import ModelCase, on
 
 NOTE = Note(
     "The monotone coupling",

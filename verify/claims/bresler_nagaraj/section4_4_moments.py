@@ -5,12 +5,11 @@ from collections.abc import Iterable
 import numpy as np
 from flint import fmpq
 
-from exact.graph import Graph
-from exact.numbers import Vector
+from exact.base.numbers import Vector
+from exact.models.graph import Graph
 from exact.stein.cube import set_sizes, walsh_transform
 from exact.stein.curie_weiss import curie_weiss_moments
 from exact.stein.imitation import imitation
-from verify.cases import Case, Point, shared
 from verify.claims.bresler_nagaraj.regular import Regular, RegularGraphs, correlations
 from verify.claims.bresler_nagaraj.signed import (
     NO_FIELDS,
@@ -20,12 +19,13 @@ from verify.claims.bresler_nagaraj.signed import (
     Signed,
     weight_matrix,
 )
-from verify.comparison import Measurement, at_least, at_most, equal, less
-from verify.declaration import Comparisons, Decoy, Pin, claim
-from verify.hypotheses import HAS_EDGES, NO_FIELD, Hypothesis
-from verify.levels import Level
-from verify.model_cases import ModelCase, on
+from verify.language.comparison import Measurement, at_least, at_most, equal, less
+from verify.language.declaration import Comparisons, Decoy, Pin, claim
 from verify.sweeps import Listed
+from verify.sweeps.cases import Case, Point, shared
+from verify.sweeps.hypotheses import HAS_EDGES, NO_FIELD, Hypothesis
+from verify.sweeps.levels import Level
+from verify.sweeps.model_cases import ModelCase, on
 
 CHEAP = Signed(limit=2**14, settings=7)
 DIFFERENT = Hypothesis("a coupling that is not 0", lambda x: any(x.coupling_gap.ravel() != 0))

@@ -3,7 +3,7 @@
 import numpy as np
 from flint import arb, fmpq
 
-from exact.matrix import Matrix
+from exact.base.matrix import Matrix
 from exact.stein.monotone import coupled_step
 from exact.stein.rigorous_norms import enclosed_norm
 from exact.stein.transport import cube_edges
@@ -16,9 +16,9 @@ from verify.claims.bresler_nagaraj.signed import (
     Signed,
     theta,
 )
-from verify.comparison import at_most, equal
-from verify.declaration import Comparisons, Decoy, Pin, claim
-from verify.model_cases import ModelCase, on
+from verify.language.comparison import at_most, equal
+from verify.language.declaration import Comparisons, Decoy, Pin, claim
+from verify.sweeps.model_cases import ModelCase, on
 
 
 @claim(

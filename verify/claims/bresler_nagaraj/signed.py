@@ -14,19 +14,19 @@ from typing import Any
 import numpy as np
 from flint import arb, fmpq
 
-from exact.adjacency import edge_matrix
-from exact.families import atlas
-from exact.graph import Graph
-from exact.model import Model
-from exact.numbers import Vector, filled, vector
+from exact.base.numbers import Vector, filled, vector
+from exact.models.adjacency import edge_matrix
+from exact.models.families import atlas
+from exact.models.graph import Graph
+from exact.models.model import Model
 from exact.stein.cube import conditional
 from exact.stein.rigorous_norms import enclosed_norm
-from verify.cases import Case, shared
-from verify.hypotheses import NO_FIELD, Hypothesis
-from verify.levels import Level
-from verify.model_cases import ModelCase, on
-from verify.settings import Setting, drawn_from, uniform
 from verify.sweeps import SPINS, Models, Size
+from verify.sweeps.cases import Case, shared
+from verify.sweeps.hypotheses import NO_FIELD, Hypothesis
+from verify.sweeps.levels import Level
+from verify.sweeps.model_cases import ModelCase, on
+from verify.sweeps.settings import Setting, drawn_from, uniform
 
 _WEAK = [fmpq(5, 4), fmpq(4, 3), fmpq(3, 2), fmpq(6, 5), fmpq(4, 5), fmpq(2, 3), fmpq(7, 8)]
 _STRONG = [2, 3, 9, fmpq(3, 2), fmpq(1, 2), fmpq(2, 7)]

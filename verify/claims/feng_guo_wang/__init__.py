@@ -1,4 +1,4 @@
-from verify.paper import Paper
+from verify.language.paper import Paper
 
 PAPER = Paper(
     name="Feng, Guo and Wang",

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from exact.holant import holant, inverse, symmetric, transformed
-from exact.numbers import Vector
-from exact.states import product, subsets
-from exact.weights import cluster_factors, cluster_weights
+from exact.base.numbers import Vector
+from exact.definitions.holant import holant, inverse, symmetric, transformed
+from exact.definitions.states import product, subsets
+from exact.definitions.weights import cluster_factors, cluster_weights
 from verify.claims.feng_guo_wang.identities import line_by_line
 from verify.claims.feng_guo_wang.signatures import (
     HADAMARD,
@@ -15,12 +15,12 @@ from verify.claims.feng_guo_wang.signatures import (
     parity_signatures,
     spin_signatures,
 )
-from verify.comparison import equal
-from verify.declaration import Comparisons, Decoy, Erratum, claim
-from verify.hypotheses import HAS_EDGES
-from verify.model_cases import GraphCase, on
-from verify.paper import Note
+from verify.language.comparison import equal
+from verify.language.declaration import Comparisons, Decoy, Erratum, claim
+from verify.language.paper import Note
 from verify.sweeps import IDENTITY, AllParameters, Models, Size
+from verify.sweeps.hypotheses import HAS_EDGES
+from verify.sweeps.model_cases import GraphCase, on
 
 _PATH = on("path:3", beta=2, lam="1/2")
 _TERMS = Size("terms in the double sum", lambda graph: 2 ** (graph.n + graph.m))

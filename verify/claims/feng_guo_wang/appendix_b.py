@@ -1,17 +1,17 @@
 """Appendix B: the proof of Proposition 2.3, on each pair of spins sigma and edges S in M(sigma)."""
 
-from exact.joint import Joint
-from exact.matrix import Matrix
-from exact.numbers import Vector
-from exact.states import monochromatic, product, subsets
-from exact.weights import cluster_factors
-from verify.cases import shared
+from exact.base.matrix import Matrix
+from exact.base.numbers import Vector
+from exact.definitions.joint import Joint
+from exact.definitions.states import monochromatic, product, subsets
+from exact.definitions.weights import cluster_factors
 from verify.claims.feng_guo_wang.contraction import JOINT_STATES
 from verify.claims.feng_guo_wang.identities import line_by_line
-from verify.declaration import Comparisons, Decoy, claim
-from verify.model_cases import GraphCase, on
-from verify.paper import Note
+from verify.language.declaration import Comparisons, Decoy, claim
+from verify.language.paper import Note
 from verify.sweeps import AllParameters, Models
+from verify.sweeps.cases import shared
+from verify.sweeps.model_cases import GraphCase, on
 
 _PAIRS = (
     AllParameters(JOINT_STATES, room=1 / 4, limit=2**9),

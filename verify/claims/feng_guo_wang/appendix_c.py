@@ -5,11 +5,11 @@ from itertools import pairwise
 from flint import arb, fmpq
 lazy from sympy import log
 
-from exact.entropy_ratio import limiting_ratio
-from verify.cases import Point
-from verify.comparison import at_most, equal, less
-from verify.declaration import Comparisons, Decoy, Erratum, claim
+from exact.theory.entropy_ratio import limiting_ratio
+from verify.language.comparison import at_most, equal, less
+from verify.language.declaration import Comparisons, Decoy, Erratum, claim
 from verify.sweeps import DERIVATION, Listed
+from verify.sweeps.cases import Point
 lazy from verify.claims.feng_guo_wang import calculus as c
 lazy from verify.derivation import Derivation
 

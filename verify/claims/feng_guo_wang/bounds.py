@@ -2,11 +2,11 @@
 
 from flint import arb, ctx, fmpq
 
-from exact.errors import TooLarge
-from exact.numbers import Number
-from verify.comparison import at_most
-from verify.declaration import Comparisons
-from verify.model_cases import ModelCase
+from exact.base.errors import TooLarge
+from exact.base.numbers import Number
+from verify.language.comparison import at_most
+from verify.language.declaration import Comparisons
+from verify.sweeps.model_cases import ModelCase
 
 EPSILONS = (fmpq(1, 4), fmpq(1, 100))
 """The distances at which mixing times are checked."""

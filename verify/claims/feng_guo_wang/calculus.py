@@ -6,10 +6,10 @@ from typing import Any
 
 from sympy import Symbol, log, oo
 
-from exact.entropy_ratio import bridge_chance, entropy_ratio, limiting_ratio
-from verify.cases import Point
-from verify.comparison import Comparison
+from exact.theory.entropy_ratio import bridge_chance, entropy_ratio, limiting_ratio
 from verify.derivation import Derivation, Expression
+from verify.language.comparison import Comparison
+from verify.sweeps.cases import Point
 
 x, p, alpha, y, z = map(Symbol, ("x", "p", "alpha", "y", "z"))
 

@@ -6,17 +6,17 @@ from functools import cache
 import numpy as np
 from flint import arb, fmpq, fmpq_mat
 
-from exact.chains import CHAINS
-from exact.divergences import chi_squared, kullback_leibler
-from exact.entropy import entropy_loss, hardest_start
-from exact.laws import joint_size
-from exact.matrix import Matrix
-from exact.numbers import Number, Vector, vector
-from verify.cases import shared
-from verify.comparison import Comparison, as_ball, at_least, at_most, true
-from verify.declaration import Comparisons
-from verify.model_cases import ModelCase
+from exact.base.matrix import Matrix
+from exact.base.numbers import Number, Vector, vector
+from exact.definitions.chains import CHAINS
+from exact.definitions.laws import joint_size
+from exact.theory.divergences import chi_squared, kullback_leibler
+from exact.theory.entropy import entropy_loss, hardest_start
+from verify.language.comparison import Comparison, as_ball, at_least, at_most, true
+from verify.language.declaration import Comparisons
 from verify.sweeps import Size
+from verify.sweeps.cases import shared
+from verify.sweeps.model_cases import ModelCase
 
 JOINT_STATES = Size("pairs of spins and edge sets", cache(joint_size))
 

@@ -1,8 +1,8 @@
 """The clusters at the two ends of an edge, on which its chance of being open depends."""
 
-from exact.numbers import Flags, Integers, Vector
-from exact.states import clusters, product
-from verify.model_cases import GraphCase
+from exact.base.numbers import Flags, Integers, Vector
+from exact.definitions.states import clusters, product
+from verify.sweeps.model_cases import GraphCase
 
 
 def ends_without(x: GraphCase, e: int, edge_sets: Integers) -> tuple[Flags, Vector, Vector]:

@@ -6,14 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from exact.numbers import Floats, Integers
+from exact.base.numbers import Floats, Integers
+from exact.definitions.states import numbered
 from exact.sampling.perfect import Schedule, perfect_samples
 from exact.sampling.samples import Samples
-from exact.states import numbered
-from verify.comparison import Comparison, plausible
-from verify.declaration import Comparisons
-from verify.model_cases import ModelCase
-from verify.tails import margin, smallest_of, tail
+from verify.language.comparison import Comparison, plausible
+from verify.language.declaration import Comparisons
+from verify.language.tails import margin, smallest_of, tail
+from verify.sweeps.model_cases import ModelCase
 
 FALSE_ALARM = 1e-9
 _MAX_EVENTS = 2**16

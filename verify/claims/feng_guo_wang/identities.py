@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from exact.numbers import Vector
-from verify.comparison import Comparison, equal
+from exact.base.numbers import Vector
+from verify.language.comparison import Comparison, equal
 
 
 def line_by_line(*lines: Any, label: str = "") -> Iterator[Comparison]:

@@ -6,15 +6,15 @@ from dataclasses import dataclass, replace
 import numpy as np
 from flint import arb, fmpq
 
-from exact.coalescence import Meeting, Step, steps
-from exact.couplings import thresholds
-from exact.numbers import Integers, Vector
-from exact.states import digits, numbered
-from verify.cases import Case, shared
+from exact.base.numbers import Integers, Vector
+from exact.definitions.states import digits, numbered
+from exact.theory.coalescence import Meeting, Step, steps
+from exact.theory.couplings import thresholds
 from verify.claims.feng_guo_wang.bounds import effective_size
-from verify.levels import LEVELS, Level
-from verify.model_cases import GraphCase, ModelCase
 from verify.sweeps import Models, Size
+from verify.sweeps.cases import Case, shared
+from verify.sweeps.levels import LEVELS, Level
+from verify.sweeps.model_cases import GraphCase, ModelCase
 
 EPSILON = fmpq(9197, 10**5)
 """Just above 1/(4e). That can only shorten the mixing time, and so tighten a bound."""

@@ -2,18 +2,18 @@
 
 import numpy as np
 
-from exact.chains import CHAINS
-from exact.matrix import Matrix, sum_by
-from exact.minors import towards, without_edge, without_vertex
-from exact.parameters import Parameters
-from exact.states import digits, numbered, subsets
-from exact.weights import ising_weights
-from verify.comparison import at_most, equal
-from verify.declaration import Comparisons, Decoy, Erratum, claim, untestable
-from verify.hypotheses import HAS_EDGES
-from verify.model_cases import GraphCase, ModelCase, on
-from verify.paper import Note
+from exact.base.matrix import Matrix, sum_by
+from exact.definitions.chains import CHAINS
+from exact.definitions.states import digits, numbered, subsets
+from exact.definitions.weights import ising_weights
+from exact.models.parameters import Parameters
+from exact.theory.minors import towards, without_edge, without_vertex
+from verify.language.comparison import at_most, equal
+from verify.language.declaration import Comparisons, Decoy, Erratum, claim, untestable
+from verify.language.paper import Note
 from verify.sweeps import GRAND_STATES, SPINS, AllParameters, Models
+from verify.sweeps.hypotheses import HAS_EDGES
+from verify.sweeps.model_cases import GraphCase, ModelCase, on
 
 _PATH = on("path:3", beta=2, lam="1/2")
 _CHAINS = Models(room=1 / 8, settings=1, limit=2**11)

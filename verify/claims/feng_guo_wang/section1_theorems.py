@@ -17,11 +17,11 @@ from verify.claims.feng_guo_wang.contraction import (
     shrinks_variance_more,
     variance_decay_once,
 )
-from verify.comparison import at_most
-from verify.declaration import Claim, Comparisons, Decoy, Erratum, Pin, claim
-from verify.hypotheses import FIELD_EVERYWHERE, HAS_EDGES, Hypothesis
-from verify.model_cases import ModelCase, on
+from verify.language.comparison import at_most
+from verify.language.declaration import Claim, Comparisons, Decoy, Erratum, Pin, claim
 from verify.sweeps import SPINS, Models
+from verify.sweeps.hypotheses import FIELD_EVERYWHERE, HAS_EDGES, Hypothesis
+from verify.sweeps.model_cases import ModelCase, on
 
 _PATH = on("path:3", beta=2, lam="1/2")
 _NO_EDGES = Hypothesis("a graph with no edges", lambda x: x.m == 0, about_parameters=False)

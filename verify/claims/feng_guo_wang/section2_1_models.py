@@ -3,21 +3,26 @@
 from flint import fmpq
 lazy import networkx
 
-from exact.numbers import filled, vector
-from exact.states import subsets
-from exact.weights import cluster_weights, ising_weights, percolation_weights, subgraph_weights
-from verify.comparison import equal, true
-from verify.declaration import Comparisons, Decoy, claim
-from verify.model_cases import GraphCase, ModelCase, on
-from verify.paper import Definition
+from exact.base.numbers import filled, vector
+from exact.definitions.states import subsets
+from exact.definitions.weights import (
+    cluster_weights,
+    ising_weights,
+    percolation_weights,
+    subgraph_weights,
+)
+from verify.language.comparison import equal, true
+from verify.language.declaration import Comparisons, Decoy, claim
+from verify.language.paper import Definition
 from verify.sweeps import IDENTITY, Models
+from verify.sweeps.model_cases import GraphCase, ModelCase, on
 
 DEFINITIONS = [
-    Definition(1, "the Ising law", "exact.weights.ising_weights"),
-    Definition(2, "the random-cluster weight", "exact.weights.cluster_weights"),
-    Definition(3, "the random-cluster law", "exact.laws.law"),
-    Definition(4, "the subgraph-world weight", "exact.weights.subgraph_weights"),
-    Definition(5, "the subgraph-world law", "exact.laws.law"),
+    Definition(1, "the Ising law", "exact.definitions.weights.ising_weights"),
+    Definition(2, "the random-cluster weight", "exact.definitions.weights.cluster_weights"),
+    Definition(3, "the random-cluster law", "exact.definitions.laws.law"),
+    Definition(4, "the subgraph-world weight", "exact.definitions.weights.subgraph_weights"),
+    Definition(5, "the subgraph-world law", "exact.definitions.laws.law"),
 ]
 
 

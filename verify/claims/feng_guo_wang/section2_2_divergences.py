@@ -5,17 +5,17 @@ from collections.abc import Callable
 import numpy as np
 from flint import arb, fmpq
 
-from exact.couplings import optimal_coupling
-from exact.divergences import chi_squared, kullback_leibler, total_variation
-from exact.functionals import entropy, f_divergence, variance, x_log_x
-from exact.matrix import Matrix
-from exact.numbers import Vector, vector
-from exact.states import subsets
+from exact.base.matrix import Matrix
+from exact.base.numbers import Vector, vector
+from exact.definitions.states import subsets
+from exact.theory.couplings import optimal_coupling
+from exact.theory.divergences import chi_squared, kullback_leibler, total_variation
+from exact.theory.functionals import entropy, f_divergence, variance, x_log_x
 from verify.claims.feng_guo_wang.contraction import random_distribution
-from verify.comparison import at_least, at_most, equal
-from verify.declaration import Comparisons, Constant, Decoy, claim
-from verify.model_cases import ModelCase, on
+from verify.language.comparison import at_least, at_most, equal
+from verify.language.declaration import Comparisons, Constant, Decoy, claim
 from verify.sweeps import SPINS, Models
+from verify.sweeps.model_cases import ModelCase, on
 
 _SMALL = Models(SPINS, room=1 / 8, settings=2, limit=2**12)
 _SMALLER = Models(SPINS, room=1 / 16, larger_room=1 / 2, settings=1, limit=2**8)

@@ -2,21 +2,21 @@
 
 from flint import fmpq
 
-from exact.chains import CHAINS
+from exact.definitions.chains import CHAINS
 from verify.claims.feng_guo_wang.bounds import EPSILONS
 from verify.claims.feng_guo_wang.contraction import JOINT_STATES
-from verify.comparison import at_most, equal
-from verify.declaration import Claim, Comparisons, Decoy, claim
-from verify.hypotheses import HAS_EDGES
-from verify.model_cases import ModelCase, on
-from verify.paper import Definition
+from verify.language.comparison import at_most, equal
+from verify.language.declaration import Claim, Comparisons, Decoy, claim
+from verify.language.paper import Definition
 from verify.sweeps import EDGE_SETS, GRAND_STATES, SPINS, Models
+from verify.sweeps.hypotheses import HAS_EDGES
+from verify.sweeps.model_cases import ModelCase, on
 
 DEFINITIONS = [
-    Definition(10, "the step from spins to edges", "exact.joint.Joint.spins_to_edges"),
-    Definition(11, "the step from edges to spins", "exact.joint.Joint.edges_to_spins"),
-    Definition(12, "Swendsen-Wang on spins", "exact.chains.CHAINS"),
-    Definition(13, "Swendsen-Wang on edge sets", "exact.chains.CHAINS"),
+    Definition(10, "the step from spins to edges", "exact.definitions.joint.Joint.spins_to_edges"),
+    Definition(11, "the step from edges to spins", "exact.definitions.joint.Joint.edges_to_spins"),
+    Definition(12, "Swendsen-Wang on spins", "exact.definitions.chains.CHAINS"),
+    Definition(13, "Swendsen-Wang on edge sets", "exact.definitions.chains.CHAINS"),
 ]
 
 _PATH = on("path:3", beta=2, lam="1/2")

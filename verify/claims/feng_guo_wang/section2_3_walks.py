@@ -4,16 +4,16 @@ import numpy as np
 import scipy
 from flint import fmpq, fmpq_mat
 
-from exact.chains import CHAINS, Chain
-from exact.divergences import chi_squared, kullback_leibler, total_variation
-from exact.functionals import entropy, inner_product, variance
+from exact.definitions.chains import CHAINS, Chain
+from exact.theory.divergences import chi_squared, kullback_leibler, total_variation
+from exact.theory.functionals import entropy, inner_product, variance
 from verify.claims.feng_guo_wang.contraction import random_distribution
-from verify.comparison import at_most, equal, true
-from verify.declaration import Comparisons, Decoy, claim
-from verify.hypotheses import HAS_EDGES
-from verify.model_cases import ModelCase, on
-from verify.paper import Note
+from verify.language.comparison import at_most, equal, true
+from verify.language.declaration import Comparisons, Decoy, claim
+from verify.language.paper import Note
 from verify.sweeps import GRAND_STATES, Models, Size
+from verify.sweeps.hypotheses import HAS_EDGES
+from verify.sweeps.model_cases import ModelCase, on
 
 MATRIX_ENTRIES = Size("entries of a transition matrix", lambda graph: 4 ** max(graph.n, graph.m))
 

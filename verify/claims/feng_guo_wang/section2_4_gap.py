@@ -9,21 +9,21 @@ from collections.abc import Callable
 import numpy as np
 from flint import arb, arb_mat, fmpq
 
-from exact.chains import CHAINS
-from exact.congestion import Paths
-from exact.divergences import chi_squared
-from exact.functionals import deciding_pivot, dirichlet_form, inner_product, variance
-from exact.numbers import Vector
+from exact.base.numbers import Vector
+from exact.definitions.chains import CHAINS
 from exact.spectra.gaps import gap
+from exact.theory.congestion import Paths
+from exact.theory.divergences import chi_squared
+from exact.theory.functionals import deciding_pivot, dirichlet_form, inner_product, variance
 from verify.claims.feng_guo_wang.contraction import random_distribution
 from verify.claims.feng_guo_wang.identities import line_by_line
 from verify.claims.feng_guo_wang.section2_3_walks import MATRIX_ENTRIES
-from verify.comparison import as_ball, at_most, equal, less
-from verify.declaration import Comparisons, Decoy, claim
-from verify.hypotheses import HAS_EDGES
-from verify.model_cases import ModelCase, on
-from verify.paper import Note
+from verify.language.comparison import as_ball, at_most, equal, less
+from verify.language.declaration import Comparisons, Decoy, claim
+from verify.language.paper import Note
 from verify.sweeps import GRAND_STATES, Models
+from verify.sweeps.hypotheses import HAS_EDGES
+from verify.sweeps.model_cases import ModelCase, on
 
 MARGIN = fmpq(1, 10**6)
 

@@ -2,15 +2,15 @@
 
 from flint import fmpq
 
-from exact.influence import Pinnings
-from exact.laws import LAWS
-from verify.cases import shared
+from exact.definitions.laws import LAWS
+from exact.theory.influence import Pinnings
 from verify.claims.feng_guo_wang.bounds import tensorisation_constant
 from verify.claims.feng_guo_wang.contraction import entropy_decay
-from verify.declaration import Comparisons, Decoy, Pin, claim
-from verify.hypotheses import FIELD_EVERYWHERE, HAS_EDGES
-from verify.model_cases import ModelCase, on
+from verify.language.declaration import Comparisons, Decoy, Pin, claim
 from verify.sweeps import Models, Size
+from verify.sweeps.cases import shared
+from verify.sweeps.hypotheses import FIELD_EVERYWHERE, HAS_EDGES
+from verify.sweeps.model_cases import ModelCase, on
 
 SPIN_PINNINGS = Size("pinnings", lambda graph: 3**graph.n)
 SUBGRAPH_PINNINGS = Size("pinnings or spin states", lambda graph: max(2**graph.n, 3**graph.m))

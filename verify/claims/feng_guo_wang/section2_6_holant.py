@@ -6,14 +6,14 @@ from functools import partial
 import numpy as np
 from flint import fmpq
 
-from exact.holant import contract, holant, inverse, transformed
-from exact.numbers import Number, Vector, vector
-from exact.symbolic import variables
-from verify.comparison import Comparison, equal
-from verify.declaration import Comparisons, Decoy, claim
-from verify.hypotheses import HAS_EDGES
-from verify.model_cases import GraphCase, ModelCase, on
+from exact.base.numbers import Number, Vector, vector
+from exact.base.symbolic import variables
+from exact.definitions.holant import contract, holant, inverse, transformed
+from verify.language.comparison import Comparison, equal
+from verify.language.declaration import Comparisons, Decoy, claim
 from verify.sweeps import AllParameters, Models, Size
+from verify.sweeps.hypotheses import HAS_EDGES
+from verify.sweeps.model_cases import GraphCase, ModelCase, on
 
 _ASSIGNMENTS = Size("assignments to half-edges", lambda graph: 4**graph.m)
 _SIGNATURES = Size("entries of signatures", lambda graph: 2 ** max(graph.n, 2 * graph.max_degree))

@@ -5,20 +5,20 @@ from itertools import combinations
 
 from flint import fmpq
 
-from exact.dependence import dependence_graph, independent
-from exact.graph import Graph
-from exact.matrix import sum_by
-from exact.numbers import Vector, filled, vector
-from exact.states import digits, numbered, product, subsets
-from exact.weights import cluster_weights, grand_weights, subgraph_weights
-from verify.cases import shared
+from exact.base.matrix import sum_by
+from exact.base.numbers import Vector, filled, vector
+from exact.definitions.states import digits, numbered, product, subsets
+from exact.definitions.weights import cluster_weights, grand_weights, subgraph_weights
+from exact.models.graph import Graph
+from exact.theory.dependence import dependence_graph, independent
 from verify.claims.feng_guo_wang.identities import same_law
-from verify.comparison import at_most, equal, true
-from verify.declaration import Comparisons, Decoy, Pin, claim
-from verify.hypotheses import FIELD_EVERYWHERE, HAS_EDGES, Hypothesis
-from verify.model_cases import GraphCase, ModelCase, on
-from verify.paper import Definition, Note
+from verify.language.comparison import at_most, equal, true
+from verify.language.declaration import Comparisons, Decoy, Pin, claim
+from verify.language.paper import Definition, Note
 from verify.sweeps import GRAND_STATES, AllParameters, Models
+from verify.sweeps.cases import shared
+from verify.sweeps.hypotheses import FIELD_EVERYWHERE, HAS_EDGES, Hypothesis
+from verify.sweeps.model_cases import GraphCase, ModelCase, on
 
 GRAND_IDENTITY = (
     AllParameters(GRAND_STATES, room=1 / 2, limit=3**6),
@@ -35,8 +35,8 @@ _DISJOINT_EDGES = Hypothesis(
 )
 
 DEFINITIONS = [
-    Definition(19, "the grand model's weight", "exact.weights.grand_weights"),
-    Definition(20, "the grand model's law", "exact.laws.law"),
+    Definition(19, "the grand model's weight", "exact.definitions.weights.grand_weights"),
+    Definition(20, "the grand model's law", "exact.definitions.laws.law"),
 ]
 
 NOTES = [

@@ -2,11 +2,11 @@
 
 from flint import fmpq
 
-from exact.holant import holant, inverse, transformed
-from exact.matrix import sum_by
-from exact.numbers import Vector, filled
-from exact.states import digits, numbered, odd, product, subsets
-from exact.weights import cluster_factors, cluster_weights, subgraph_weights
+from exact.base.matrix import sum_by
+from exact.base.numbers import Vector, filled
+from exact.definitions.holant import holant, inverse, transformed
+from exact.definitions.states import digits, numbered, odd, product, subsets
+from exact.definitions.weights import cluster_factors, cluster_weights, subgraph_weights
 from verify.claims.feng_guo_wang.identities import line_by_line, same_law
 from verify.claims.feng_guo_wang.section3_1_grand_model import GRAND_IDENTITY, at_boundaries
 from verify.claims.feng_guo_wang.signatures import (
@@ -17,12 +17,12 @@ from verify.claims.feng_guo_wang.signatures import (
     parity_signatures,
     spin_signatures,
 )
-from verify.comparison import equal
-from verify.declaration import Comparisons, Decoy, claim
-from verify.hypotheses import HAS_EDGES
-from verify.model_cases import GraphCase, ModelCase, on
-from verify.paper import Note
+from verify.language.comparison import equal
+from verify.language.declaration import Comparisons, Decoy, claim
+from verify.language.paper import Note
 from verify.sweeps import IDENTITY, Models
+from verify.sweeps.hypotheses import HAS_EDGES
+from verify.sweeps.model_cases import GraphCase, ModelCase, on
 
 _PATH = on("path:3", beta=2, lam="1/2")
 

@@ -2,14 +2,14 @@
 
 from flint import fmpq
 
-from exact.numbers import Number
+from exact.base.numbers import Number
 from verify.claims.feng_guo_wang.bounds import edge_margin
 from verify.claims.feng_guo_wang.contraction import variance_decay
-from verify.comparison import at_least, equal
-from verify.declaration import Comparisons, Constant, Decoy, Pin, claim
-from verify.hypotheses import FIELD_EVERYWHERE, HAS_EDGES
-from verify.model_cases import ModelCase, on
+from verify.language.comparison import at_least, equal
+from verify.language.declaration import Comparisons, Constant, Decoy, Pin, claim
 from verify.sweeps import GRAND_STATES, Models
+from verify.sweeps.hypotheses import FIELD_EVERYWHERE, HAS_EDGES
+from verify.sweeps.model_cases import ModelCase, on
 
 _TIGHT = on("path:2", beta=3, lam="1e-6")
 _PATH = on("path:3", beta=2, lam="1/2")

@@ -6,19 +6,19 @@ from itertools import pairwise
 import numpy as np
 from flint import fmpq, fmpq_mat
 
-from exact.canonical_paths import canonical_paths, decomposition, ones
-from exact.congestion import Paths
-from exact.graph import Graph
-from exact.matrix import Matrix
-from exact.numbers import Flags, Integers, vector
-from exact.states import digits, numbered, odd, subsets
-from verify.cases import shared
-from verify.comparison import at_most, equal, true
-from verify.declaration import Comparisons, Constant, Decoy, Pin, claim
-from verify.hypotheses import FIELD_EVERYWHERE, HAS_EDGES
-from verify.model_cases import ModelCase, on
-from verify.paper import Note
+from exact.base.matrix import Matrix
+from exact.base.numbers import Flags, Integers, vector
+from exact.definitions.states import digits, numbered, odd, subsets
+from exact.models.graph import Graph
+from exact.theory.canonical_paths import canonical_paths, decomposition, ones
+from exact.theory.congestion import Paths
+from verify.language.comparison import at_most, equal, true
+from verify.language.declaration import Comparisons, Constant, Decoy, Pin, claim
+from verify.language.paper import Note
 from verify.sweeps import GRAND_STATES, Models
+from verify.sweeps.cases import shared
+from verify.sweeps.hypotheses import FIELD_EVERYWHERE, HAS_EDGES
+from verify.sweeps.model_cases import ModelCase, on
 
 _EACH_GRAPH = Models(GRAND_STATES, room=1 / 2, settings=1, limit=3**6)
 ALL_PAIRS = (Models(GRAND_STATES, room=1 / 16, limit=3**6), _EACH_GRAPH)

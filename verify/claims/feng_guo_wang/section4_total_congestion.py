@@ -8,17 +8,17 @@ from typing import Any
 import numpy as np
 from flint import fmpq
 
-from exact.canonical_paths import canonical_paths
-from exact.matrix import Matrix
-from exact.numbers import Vector
-from exact.states import digits, odd
-from verify.cases import shared
+from exact.base.matrix import Matrix
+from exact.base.numbers import Vector
+from exact.definitions.states import digits, odd
+from exact.theory.canonical_paths import canonical_paths
 from verify.claims.feng_guo_wang.section4_paths import ALL_PAIRS, loads
-from verify.comparison import at_most, equal
-from verify.declaration import Comparisons, Constant, Decoy, Pin, claim
-from verify.hypotheses import FIELD_EVERYWHERE, HAS_EDGES
-from verify.model_cases import ModelCase, on
+from verify.language.comparison import at_most, equal
+from verify.language.declaration import Comparisons, Constant, Decoy, Pin, claim
 from verify.sweeps import GRAND_STATES, Models
+from verify.sweeps.cases import shared
+from verify.sweeps.hypotheses import FIELD_EVERYWHERE, HAS_EDGES
+from verify.sweeps.model_cases import ModelCase, on
 
 _EACH_TRANSITION = Models(GRAND_STATES, room=1 / 2, settings=1, limit=3**7)
 _PATH = on("path:3", beta=2, lam="1/2")

@@ -10,12 +10,12 @@ from verify.claims.feng_guo_wang.bounds import (
 )
 from verify.claims.feng_guo_wang.contraction import entropy_decay_everywhere
 from verify.claims.feng_guo_wang.section2_5_entropy_decay import GRAND_PINNINGS
-from verify.comparison import at_most, less, true
-from verify.declaration import Comparisons, Pin, claim
-from verify.hypotheses import FIELD_EVERYWHERE, HAS_EDGES
-from verify.model_cases import ModelCase, on
-from verify.paper import Note
+from verify.language.comparison import at_most, less, true
+from verify.language.declaration import Comparisons, Pin, claim
+from verify.language.paper import Note
 from verify.sweeps import Models
+from verify.sweeps.hypotheses import FIELD_EVERYWHERE, HAS_EDGES
+from verify.sweeps.model_cases import ModelCase, on
 
 NOTES = [
     Note("Lemma 5.1", "It has no condition on Δ, and its proof cites Lemma 5.4, which asks Δ ≥ 3."),

@@ -6,23 +6,23 @@ from itertools import permutations
 import numpy as np
 from flint import arb, fmpq
 
-from exact.couplings import optimal_coupling
-from exact.divergences import total_variation
-from exact.numbers import Vector
-from verify.cases import Point
+from exact.base.numbers import Vector
+from exact.theory.couplings import optimal_coupling
+from exact.theory.divergences import total_variation
 from verify.claims.feng_guo_wang.bounds import influence_ceiling
 from verify.claims.feng_guo_wang.section2_5_entropy_decay import (
     GRAND_PINNINGS,
     SUBGRAPH_PINNINGS,
     pinnings,
 )
-from verify.comparison import at_most, equal
-from verify.declaration import Comparisons, Constant, Decoy, Pin, claim
-from verify.hypotheses import FIELD_EVERYWHERE, HAS_EDGES, Hypothesis
-from verify.levels import Level
-from verify.model_cases import ModelCase, on
-from verify.paper import Note
+from verify.language.comparison import at_most, equal
+from verify.language.declaration import Comparisons, Constant, Decoy, Pin, claim
+from verify.language.paper import Note
 from verify.sweeps import Listed, Models
+from verify.sweeps.cases import Point
+from verify.sweeps.hypotheses import FIELD_EVERYWHERE, HAS_EDGES, Hypothesis
+from verify.sweeps.levels import Level
+from verify.sweeps.model_cases import ModelCase, on
 
 NOTES = [
     Note("Proof of Lemma 5.3", "The coins are independent of the sample from π_sg, not from π_gm."),

@@ -6,15 +6,15 @@ from typing import NamedTuple
 import numpy as np
 from flint import fmpq
 
-from exact.states import digits, odd
+from exact.definitions.states import digits, odd
 from verify.claims.feng_guo_wang.bounds import marginal_floor
 from verify.claims.feng_guo_wang.section2_5_entropy_decay import pinnings
 from verify.claims.feng_guo_wang.section5_influences import GRAND_SWEEP
-from verify.comparison import at_least, equal
-from verify.declaration import Comparisons, Constant, Decoy, Erratum, claim
-from verify.hypotheses import FIELD_EVERYWHERE, HAS_EDGES
-from verify.model_cases import ModelCase, on
+from verify.language.comparison import at_least, equal
+from verify.language.declaration import Comparisons, Constant, Decoy, Erratum, claim
 from verify.sweeps import GRAND_STATES, Models
+from verify.sweeps.hypotheses import FIELD_EVERYWHERE, HAS_EDGES
+from verify.sweeps.model_cases import ModelCase, on
 
 _CASES = Models(GRAND_STATES, room=1 / 2, settings=5, limit=3**9)
 _ASSUMED = [HAS_EDGES, FIELD_EVERYWHERE]

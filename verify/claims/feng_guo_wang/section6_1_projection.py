@@ -4,19 +4,21 @@ from collections.abc import Callable, Iterator
 
 from flint import fmpq
 
-from exact.divergences import chi_squared, kullback_leibler, total_variation
-from exact.numbers import Number, Vector
-from exact.projection import Projection
-from verify.cases import shared
+from exact.base.numbers import Number, Vector
+from exact.theory.divergences import chi_squared, kullback_leibler, total_variation
+from exact.theory.projection import Projection
 from verify.claims.feng_guo_wang.contraction import random_distribution
-from verify.comparison import at_least, at_most, equal
-from verify.declaration import Comparisons, Decoy, claim
-from verify.hypotheses import HAS_EDGES
-from verify.model_cases import ModelCase, on
-from verify.paper import Definition
+from verify.language.comparison import at_least, at_most, equal
+from verify.language.declaration import Comparisons, Decoy, claim
+from verify.language.paper import Definition
 from verify.sweeps import GRAND_STATES, Models
+from verify.sweeps.cases import shared
+from verify.sweeps.hypotheses import HAS_EDGES
+from verify.sweeps.model_cases import ModelCase, on
 
-DEFINITIONS = [Definition(30, "the lift of a distribution", "exact.projection.Projection.lifted")]
+DEFINITIONS = [
+    Definition(30, "the lift of a distribution", "exact.theory.projection.Projection.lifted")
+]
 
 type _Divergence = Callable[[Vector, Vector], Number]
 

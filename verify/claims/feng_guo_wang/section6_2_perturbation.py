@@ -6,19 +6,19 @@ from collections.abc import Iterable
 import numpy as np
 from flint import arb, fmpq
 
-from exact.functionals import inner_product, variance
-from exact.matrix import Matrix
-from exact.numbers import Vector, vector
-from exact.weights import cluster_factors
+from exact.base.matrix import Matrix
+from exact.base.numbers import Vector, vector
+from exact.definitions.weights import cluster_factors
+from exact.theory.functionals import inner_product, variance
 from verify.claims.feng_guo_wang.bounds import edge_margin
 from verify.claims.feng_guo_wang.contraction import distinct_values, variance_decay
-from verify.comparison import at_least, at_most, equal, less
-from verify.declaration import Comparisons, Constant, Decoy, Erratum, Pin, claim
-from verify.hypotheses import HAS_EDGES
-from verify.levels import Level
-from verify.model_cases import ModelCase, on
-from verify.paper import Definition, Note
+from verify.language.comparison import at_least, at_most, equal, less
+from verify.language.declaration import Comparisons, Constant, Decoy, Erratum, Pin, claim
+from verify.language.paper import Definition, Note
 from verify.sweeps import Listed, Models
+from verify.sweeps.hypotheses import HAS_EDGES
+from verify.sweeps.levels import Level
+from verify.sweeps.model_cases import ModelCase, on
 
 DEFINITIONS = [Definition(32, "the perturbed model", f"{__name__}.perturbed")]
 NOTES = [

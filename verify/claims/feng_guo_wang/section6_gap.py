@@ -11,11 +11,11 @@ from verify.claims.feng_guo_wang.bounds import (
     grand_entropy_constant,
 )
 from verify.claims.feng_guo_wang.contraction import entropy_decay_everywhere, variance_decay
-from verify.comparison import at_most
-from verify.declaration import Comparisons, Constant, Decoy, Pin, claim
-from verify.hypotheses import FIELD_EVERYWHERE, HAS_EDGES
-from verify.model_cases import ModelCase, on
+from verify.language.comparison import at_most
+from verify.language.declaration import Comparisons, Constant, Decoy, Pin, claim
 from verify.sweeps import GAPS, Models
+from verify.sweeps.hypotheses import FIELD_EVERYWHERE, HAS_EDGES
+from verify.sweeps.model_cases import ModelCase, on
 
 _PATH = on("path:3", beta=2, lam="1/2")
 _EDGE = on("path:2", beta=2, lam="1/2")

@@ -3,7 +3,7 @@
 import numpy as np
 from flint import arb, fmpq
 
-from exact.divergences import chi_squared, kullback_leibler
+from exact.theory.divergences import chi_squared, kullback_leibler
 from verify.claims.feng_guo_wang.bounds import (
     EPSILONS,
     bounded_degree_mixing_bound,
@@ -13,12 +13,12 @@ from verify.claims.feng_guo_wang.bounds import (
     glauber_mixing_bound,
 )
 from verify.claims.feng_guo_wang.contraction import is_negligible, random_distribution
-from verify.comparison import at_least, at_most, equal
-from verify.declaration import Comparisons, Decoy, Pin, claim
-from verify.hypotheses import FIELD_EVERYWHERE, HAS_EDGES
-from verify.model_cases import ModelCase, on
-from verify.paper import Note
+from verify.language.comparison import at_least, at_most, equal
+from verify.language.declaration import Comparisons, Decoy, Pin, claim
+from verify.language.paper import Note
 from verify.sweeps import Models
+from verify.sweeps.hypotheses import FIELD_EVERYWHERE, HAS_EDGES
+from verify.sweeps.model_cases import ModelCase, on
 
 NOTES = [
     Note("Proof of Theorem 6.3", "The bound on the least probability lacks the word min."),

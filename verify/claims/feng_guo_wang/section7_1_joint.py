@@ -4,23 +4,23 @@ from functools import reduce
 from itertools import combinations
 from operator import add, matmul
 
-from exact.chains import CHAINS
-from exact.joint import Joint
-from exact.matrix import Matrix
-from exact.numbers import Vector
-from exact.weights import joint_weights
-from verify.cases import shared
+from exact.base.matrix import Matrix
+from exact.base.numbers import Vector
+from exact.definitions.chains import CHAINS
+from exact.definitions.joint import Joint
+from exact.definitions.weights import joint_weights
 from verify.claims.feng_guo_wang.contraction import JOINT_STATES
-from verify.comparison import equal
-from verify.declaration import Comparisons, Decoy, claim
-from verify.hypotheses import HAS_EDGES
-from verify.model_cases import GraphCase, on
-from verify.paper import Definition, Note
+from verify.language.comparison import equal
+from verify.language.declaration import Comparisons, Decoy, claim
+from verify.language.paper import Definition, Note
 from verify.sweeps import AllParameters, Models
+from verify.sweeps.cases import shared
+from verify.sweeps.hypotheses import HAS_EDGES
+from verify.sweeps.model_cases import GraphCase, on
 
 DEFINITIONS = [
-    Definition(35, "the joint law", "exact.laws.joint_probabilities"),
-    Definition(36, "the halves of single-bond dynamics", "exact.chains.CHAINS"),
+    Definition(35, "the joint law", "exact.definitions.laws.joint_probabilities"),
+    Definition(36, "the halves of single-bond dynamics", "exact.definitions.chains.CHAINS"),
 ]
 NOTES = [
     Note("Section 7.1", "The up walk at an edge is defined with its two arguments swapped."),

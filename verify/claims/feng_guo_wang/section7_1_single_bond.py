@@ -2,14 +2,14 @@
 
 from flint import fmpq
 
-from exact.entropy import entropy_loss, hardest_start
+from exact.theory.entropy import entropy_loss, hardest_start
 from verify.claims.feng_guo_wang.contraction import shrinks_variance_more
 from verify.claims.feng_guo_wang.section7_gap import SEARCHED, loses_entropy, walk_of
-from verify.comparison import as_ball, at_least, at_most
-from verify.declaration import Comparisons, Constant, Decoy, Pin, claim
-from verify.hypotheses import HAS_EDGES
-from verify.model_cases import ModelCase, on
+from verify.language.comparison import as_ball, at_least, at_most
+from verify.language.declaration import Comparisons, Constant, Decoy, Pin, claim
 from verify.sweeps import GAPS, Models
+from verify.sweeps.hypotheses import HAS_EDGES
+from verify.sweeps.model_cases import ModelCase, on
 
 _TIGHT = on("path:2", beta=100)
 _PATH = on("path:3", beta=2, lam="1/2")

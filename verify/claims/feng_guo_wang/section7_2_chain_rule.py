@@ -3,19 +3,19 @@
 import numpy as np
 from flint import fmpq
 
-from exact.divergences import kullback_leibler
-from exact.entropy import conditional_entropy, entropy_loss
-from exact.matrix import sum_by
-from exact.numbers import Integers, Number, Vector
+from exact.base.matrix import sum_by
+from exact.base.numbers import Integers, Number, Vector
+from exact.theory.divergences import kullback_leibler
+from exact.theory.entropy import conditional_entropy, entropy_loss
 from verify.claims.feng_guo_wang.contraction import JOINT_STATES, random_distribution
 from verify.claims.feng_guo_wang.section7_1_joint import law_of_pairs
 from verify.claims.feng_guo_wang.section7_gap import SEARCHED, hardest_against_glauber
-from verify.comparison import at_least, equal
-from verify.declaration import Comparisons, Decoy, claim
-from verify.hypotheses import HAS_EDGES
-from verify.model_cases import ModelCase, on
-from verify.paper import Note
+from verify.language.comparison import at_least, equal
+from verify.language.declaration import Comparisons, Decoy, claim
+from verify.language.paper import Note
 from verify.sweeps import Models
+from verify.sweeps.hypotheses import HAS_EDGES
+from verify.sweeps.model_cases import ModelCase, on
 
 NOTES = [
     Note(

@@ -8,13 +8,12 @@ from dataclasses import dataclass
 import numpy as np
 from flint import arb, fmpq
 
-from exact.entropy import hardest_start
-from exact.entropy_ratio import bridge_chance, entropy_ratio
-from exact.functionals import x_log_x
-from exact.matrix import Matrix, sum_by
-from exact.numbers import Flags, Integers, Vector, vector
-from exact.states import monochromatic, subsets
-from verify.cases import shared
+from exact.base.matrix import Matrix, sum_by
+from exact.base.numbers import Flags, Integers, Vector, vector
+from exact.definitions.states import monochromatic, subsets
+from exact.theory.entropy import hardest_start
+from exact.theory.entropy_ratio import bridge_chance, entropy_ratio
+from exact.theory.functionals import x_log_x
 from verify.claims.feng_guo_wang.contraction import JOINT_STATES, distinct_values
 from verify.claims.feng_guo_wang.ends import ends_without
 from verify.claims.feng_guo_wang.section7_1_joint import law_of_pairs
@@ -23,11 +22,12 @@ from verify.claims.feng_guo_wang.section7_2_chain_rule import (
     edge_entropy,
     joint_edge_entropy,
 )
-from verify.comparison import at_least, at_most, equal
-from verify.declaration import Comparisons, Constant, Decoy, Erratum, claim
-from verify.hypotheses import HAS_EDGES
-from verify.model_cases import GraphCase, ModelCase, on
+from verify.language.comparison import at_least, at_most, equal
+from verify.language.declaration import Comparisons, Constant, Decoy, Erratum, claim
 from verify.sweeps import AllParameters, Models
+from verify.sweeps.cases import shared
+from verify.sweeps.hypotheses import HAS_EDGES
+from verify.sweeps.model_cases import GraphCase, ModelCase, on
 
 _PATH = on("path:3", beta=2, lam="1/2")
 _TIGHT = on("path:2", beta=1000)

@@ -8,13 +8,13 @@ from flint import arb, ctx, fmpq
 lazy from mpmath import mp
 lazy from sympy import log, oo
 
-from exact.entropy_ratio import Log, bridge_chance, entropy, entropy_ratio, limiting_ratio
-from exact.numbers import Number, ball
-from verify.cases import Point
-from verify.comparison import at_most, less
-from verify.declaration import Comparisons, Decoy, claim
-from verify.paper import Note
+from exact.base.numbers import Number, ball
+from exact.theory.entropy_ratio import Log, bridge_chance, entropy, entropy_ratio, limiting_ratio
+from verify.language.comparison import at_most, less
+from verify.language.declaration import Comparisons, Decoy, claim
+from verify.language.paper import Note
 from verify.sweeps import DERIVATION, Listed
+from verify.sweeps.cases import Point
 lazy from verify.claims.feng_guo_wang import calculus as c
 lazy from verify.derivation import Derivation
 

@@ -2,17 +2,17 @@
 
 from flint import fmpq
 
-from exact.entropy import entropy_loss, hardest_start
-from exact.matrix import Matrix
-from exact.numbers import Vector
-from verify.cases import shared
+from exact.base.matrix import Matrix
+from exact.base.numbers import Vector
+from exact.theory.entropy import entropy_loss, hardest_start
 from verify.claims.feng_guo_wang.contraction import JOINT_STATES
-from verify.comparison import at_least
-from verify.declaration import Comparisons, Constant, Decoy, claim
-from verify.hypotheses import HAS_EDGES
-from verify.model_cases import ModelCase, on
-from verify.paper import Note
+from verify.language.comparison import at_least
+from verify.language.declaration import Comparisons, Constant, Decoy, claim
+from verify.language.paper import Note
 from verify.sweeps import GAPS, Models
+from verify.sweeps.cases import shared
+from verify.sweeps.hypotheses import HAS_EDGES
+from verify.sweeps.model_cases import ModelCase, on
 
 NOTES = [
     Note("Proof of Theorem 1.2", "The constant said to be in Lemma 7.2 is the C of Lemma 6.1."),

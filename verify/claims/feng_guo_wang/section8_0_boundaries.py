@@ -1,14 +1,14 @@
 """Section 8: reducing a random-cluster model with boundary parameters to one without."""
 
-from exact.minors import contracted, towards, without_edge, without_vertex
-from exact.states import subsets
-from exact.weights import cluster_weights
-from verify.comparison import equal
-from verify.declaration import Comparisons, Decoy, claim
-from verify.hypotheses import HAS_EDGES
-from verify.model_cases import GraphCase, on
-from verify.paper import Note
+from exact.definitions.states import subsets
+from exact.definitions.weights import cluster_weights
+from exact.theory.minors import contracted, towards, without_edge, without_vertex
+from verify.language.comparison import equal
+from verify.language.declaration import Comparisons, Decoy, claim
+from verify.language.paper import Note
 from verify.sweeps import AllParameters, Models
+from verify.sweeps.hypotheses import HAS_EDGES
+from verify.sweeps.model_cases import GraphCase, on
 
 _EACH_SITE = (AllParameters(room=1 / 16, limit=2**7), Models(room=1 / 16, settings=1, limit=2**11))
 _TRIANGLE = on("complete:3", beta=2, lam="1/2")

@@ -13,10 +13,10 @@ from verify.claims.feng_guo_wang.perfect import (
     overhead,
     stated_steps,
 )
-from verify.comparison import at_most
-from verify.declaration import Comparisons, Pin, claim, untestable
-from verify.hypotheses import FIELD_EVERYWHERE, HAS_EDGES
-from verify.model_cases import ModelCase, on
+from verify.language.comparison import at_most
+from verify.language.declaration import Comparisons, Pin, claim, untestable
+from verify.sweeps.hypotheses import FIELD_EVERYWHERE, HAS_EDGES
+from verify.sweeps.model_cases import ModelCase, on
 
 _PATH = on("path:3", beta=2, lam="1/2")
 

@@ -8,15 +8,14 @@ from typing import Any
 import numpy as np
 from flint import arb, fmpq
 
+from exact.base.errors import require_size
+from exact.definitions.laws import law
+from exact.definitions.states import monochromatic
 from exact.elimination.marginals import marginals_and_agreements
 from exact.elimination.method import plan_for
-from exact.errors import require_size
-from exact.families import named_graph
-from exact.laws import law
-from exact.model import Model
+from exact.models.families import named_graph
+from exact.models.model import Model
 from exact.sampling.perfect import require_monotone
-from exact.states import monochromatic
-from verify.cases import Case
 from verify.claims.feng_guo_wang.bounds import beta_sum, effective_size, stands_for_margin
 from verify.claims.feng_guo_wang.frequencies import frequencies_fit, law_fits, sampled
 from verify.claims.feng_guo_wang.perfect import (
@@ -26,13 +25,14 @@ from verify.claims.feng_guo_wang.perfect import (
     returned_law,
     stated_steps,
 )
-from verify.comparison import at_most, equal
-from verify.declaration import Comparisons, Decoy, Erratum, Pin, claim
-from verify.hypotheses import HAS_EDGES
-from verify.levels import Level
-from verify.model_cases import ModelCase, on
-from verify.settings import drawn_from
+from verify.language.comparison import at_most, equal
+from verify.language.declaration import Comparisons, Decoy, Erratum, Pin, claim
 from verify.sweeps import SPINS, Models, Sweep
+from verify.sweeps.cases import Case
+from verify.sweeps.hypotheses import HAS_EDGES
+from verify.sweeps.levels import Level
+from verify.sweeps.model_cases import ModelCase, on
+from verify.sweeps.settings import drawn_from
 
 _PATH = on("path:3", beta=2, lam="1/2")
 _MAX_SITES = 2**15

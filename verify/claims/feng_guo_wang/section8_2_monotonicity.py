@@ -3,19 +3,19 @@
 import numpy as np
 from flint import fmpq
 
-from exact.couplings import outcomes
-from exact.matrix import Matrix
-from exact.numbers import Flags, Integers, Vector
-from exact.weights import cluster_weights
-from verify.cases import Point, shared
+from exact.base.matrix import Matrix
+from exact.base.numbers import Flags, Integers, Vector
+from exact.definitions.weights import cluster_weights
+from exact.theory.couplings import outcomes
 from verify.claims.feng_guo_wang.ends import ends_without
 from verify.claims.feng_guo_wang.perfect import ordered_pairs, threshold_table
-from verify.comparison import at_most, equal, true
-from verify.declaration import Comparisons, Decoy, claim
-from verify.hypotheses import HAS_EDGES
-from verify.model_cases import GraphCase, ModelCase, on
-from verify.paper import Note
+from verify.language.comparison import at_most, equal, true
+from verify.language.declaration import Comparisons, Decoy, claim
+from verify.language.paper import Note
 from verify.sweeps import AllParameters, Listed, Models
+from verify.sweeps.cases import Point, shared
+from verify.sweeps.hypotheses import HAS_EDGES
+from verify.sweeps.model_cases import GraphCase, ModelCase, on
 lazy from verify.derivation import Derivation
 
 _EACH_EDGE = Models(room=1 / 16, settings=1, limit=2**9)

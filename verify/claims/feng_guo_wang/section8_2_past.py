@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from exact.coalescence import law_with_fresh_restarts
-from exact.laws import law
-from exact.numbers import Flags, Floats, Integers, Vector, ball, vector
+from exact.base.numbers import Flags, Floats, Integers, Vector, ball, vector
+from exact.definitions.laws import law
+from exact.definitions.states import subsets
 from exact.sampling.decisions import edge_opens_in_pair, swept_by_contraction
 from exact.sampling.perfect import Schedule
-from exact.states import subsets
+from exact.theory.coalescence import law_with_fresh_restarts
 from verify.claims.feng_guo_wang.frequencies import law_fits, sampled
 from verify.claims.feng_guo_wang.perfect import (
     COMPOSITIONS,
@@ -23,11 +23,11 @@ from verify.claims.feng_guo_wang.perfect import (
     threshold_table,
     updates,
 )
-from verify.comparison import Comparison, equal, true
-from verify.declaration import Claim, Comparisons, Decoy, claim
-from verify.hypotheses import HAS_EDGES
-from verify.model_cases import ModelCase, on
-from verify.verdicts import Evidence
+from verify.language.comparison import Comparison, equal, true
+from verify.language.declaration import Claim, Comparisons, Decoy, claim
+from verify.language.verdicts import Evidence
+from verify.sweeps.hypotheses import HAS_EDGES
+from verify.sweeps.model_cases import ModelCase, on
 
 _PATH = on("path:3", beta=2, lam="1/2")
 _UNEVEN = on("path:3", beta=[2, 5], lam=["1/2", "3/4", "1/3"])

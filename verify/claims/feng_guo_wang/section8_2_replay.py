@@ -5,15 +5,15 @@ from functools import partial
 
 from flint import fmpq
 
+from exact.definitions.states import numbered
 from exact.sampling.perfect import Schedule, perfect_samples
 from exact.sampling.samples import root_key
 from exact.sampling.tables import CERTAIN
-from exact.states import numbered
 from verify.claims.feng_guo_wang.perfect import Steep, threshold_table
-from verify.comparison import equal
-from verify.declaration import Comparisons, Decoy, claim
-from verify.hypotheses import HAS_EDGES
-from verify.model_cases import ModelCase, on
+from verify.language.comparison import equal
+from verify.language.declaration import Comparisons, Decoy, claim
+from verify.sweeps.hypotheses import HAS_EDGES
+from verify.sweeps.model_cases import ModelCase, on
 
 type Updates = list[tuple[int, fmpq]]
 """The edges and thresholds of one step."""

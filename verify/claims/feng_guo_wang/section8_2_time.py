@@ -3,7 +3,7 @@
 import numpy as np
 from flint import fmpq
 
-from exact.divergences import total_variation
+from exact.theory.divergences import total_variation
 from verify.claims.feng_guo_wang.perfect import (
     EPSILON,
     PAIRS,
@@ -12,10 +12,10 @@ from verify.claims.feng_guo_wang.perfect import (
     overhead,
     pair_chain,
 )
-from verify.comparison import at_most
-from verify.declaration import Comparisons, Decoy, Pin, claim
-from verify.hypotheses import HAS_EDGES
-from verify.model_cases import ModelCase, on
+from verify.language.comparison import at_most
+from verify.language.declaration import Comparisons, Decoy, Pin, claim
+from verify.sweeps.hypotheses import HAS_EDGES
+from verify.sweeps.model_cases import ModelCase, on
 
 _PATH = on("path:3", beta=2, lam="1/2")
 _HORIZON = 8

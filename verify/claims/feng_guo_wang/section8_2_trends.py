@@ -4,14 +4,14 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from exact.model import Model
-from exact.numbers import Floats
+from exact.base.numbers import Floats
+from exact.models.model import Model
 from exact.sampling.perfect import coalescence_times
 from exact.sampling.simulation import simulate
-from verify.cases import Point
-from verify.comparison import Measurement
-from verify.declaration import Comparisons, claim
+from verify.language.comparison import Measurement
+from verify.language.declaration import Comparisons, claim
 from verify.sweeps import Listed
+from verify.sweeps.cases import Point
 
 _RUNS, _HORIZON, _SAMPLES = 100, 24, 8
 _SETTING = "On square tori at β = 2.414, about critical, and λ = 0.9"

@@ -2,11 +2,11 @@
 
 from flint import fmpq
 
-from exact.holant import symmetric, tensor_power, transformed
-from exact.numbers import Vector, vector
-from verify.comparison import equal
-from verify.declaration import Comparisons
-from verify.model_cases import GraphCase
+from exact.base.numbers import Vector, vector
+from exact.definitions.holant import symmetric, tensor_power, transformed
+from verify.language.comparison import equal
+from verify.language.declaration import Comparisons
+from verify.sweeps.model_cases import GraphCase
 
 ONE, ZERO = fmpq(1), fmpq(0)
 HADAMARD = vector([ONE, ONE, ONE, -ONE]).reshape(2, 2)

@@ -1,0 +1,127 @@
+"""Sparse matrices over any number type. SciPy's hold only machine numbers."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any, overload
+
+import numpy as np
+
+from exact.base.numbers import Integers, Number, Vector, filled, is_zero
+
+
+@dataclass(frozen=True, eq=False)
+class Matrix:
+    """The nonzero entries, sorted by row and then by column.
+
+    >>> swap = Matrix.of((2, 2), [0, 1], [1, 0], np.ones(2))
+    >>> np.array([3.0, 4.0]) @ swap
+    array([4., 3.])
+    """
+
+    shape: tuple[int, int]
+    rows: Integers
+    columns: Integers
+    values: Vector
+
+    __array_ufunc__ = None  # So that numpy leaves `vector @ matrix` to this class.
+
+    @classmethod
+    def of(cls, shape: tuple[int, int], rows: Any, columns: Any, values: Vector) -> Matrix:
+        """From entries in any order. Those at one place are added."""
+        places = np.asarray(rows, np.int64) * shape[1] + np.asarray(columns, np.int64)
+        order = np.argsort(places, kind="stable")
+        starts = np.flatnonzero(np.diff(places[order], prepend=-1))
+        sums = np.add.reduceat(values[order], starts)
+        nonzero = ~is_zero(sums)
+        rows, columns = np.divmod(places[order[starts[nonzero]]], shape[1])
+        return cls(shape, rows, columns, sums[nonzero])
+
+    @classmethod
+    def from_dense(cls, array: Vector) -> Matrix:
+        rows, columns = np.nonzero(~is_zero(array))
+        return cls((array.shape[0], array.shape[1]), rows, columns, array[rows, columns])
+
+    @classmethod
+    def from_map(cls, images: Integers, size: int, like: Vector) -> Matrix:
+        """The stochastic matrix that sends state i to state `images[i]`, one of `size`."""
+        count = len(images)
+        return cls((count, size), np.arange(count), images, filled(count, 1, like))
+
+    def dense(self) -> Vector:
+        array = filled(self.shape, 0, like=self.values)
+        array[self.rows, self.columns] = self.values
+        return array
+
+    @property
+    def T(self) -> Matrix:
+        return Matrix.of((self.shape[1], self.shape[0]), self.columns, self.rows, self.values)
+
+    def map(self, function: Callable[[Vector], Vector]) -> Matrix:
+        return replace(self, values=function(self.values))
+
+    def scale_rows(self, factors: Vector) -> Matrix:
+        """diag(factors) times the matrix."""
+        return self.map(lambda values: factors[self.rows] * values)
+
+    def row_sums(self) -> Vector:
+        return sum_by(self.rows, self.values, self.shape[0])
+
+    def column_sums(self) -> Vector:
+        return sum_by(self.columns, self.values, self.shape[1])
+
+    def restricted(self, rows: Integers, columns: Integers) -> Matrix:
+        """The submatrix on increasing lists of rows and columns."""
+        kept = np.isin(self.rows, rows) & np.isin(self.columns, columns)
+        places = (
+            np.searchsorted(rows, self.rows[kept]),
+            np.searchsorted(columns, self.columns[kept]),
+        )
+        return Matrix((len(rows), len(columns)), *places, self.values[kept])
+
+    def __add__(self, other: Matrix) -> Matrix:
+        _require_match(self.shape, other.shape)
+        rows, columns = np.append(self.rows, other.rows), np.append(self.columns, other.columns)
+        return Matrix.of(self.shape, rows, columns, np.append(self.values, other.values))
+
+    def __sub__(self, other: Matrix) -> Matrix:
+        return self + other.map(np.negative)
+
+    def __mul__(self, scalar: Number) -> Matrix:
+        return self.map(lambda values: values * scalar)
+
+    def __truediv__(self, scalar: Number) -> Matrix:
+        return self.map(lambda values: values / scalar)
+
+    @overload
+    def __matmul__(self, other: Matrix) -> Matrix: ...
+    @overload
+    def __matmul__(self, other: Vector) -> Vector: ...
+    def __matmul__(self, other: Matrix | Vector) -> Matrix | Vector:
+        _require_match(self.shape[1], other.shape[0])
+        if not isinstance(other, Matrix):
+            return sum_by(self.rows, self.values * other[self.columns], self.shape[0])
+        starts = np.searchsorted(other.rows, np.arange(other.shape[0] + 1))
+        counts = np.diff(starts)[self.columns]
+        left = np.repeat(np.arange(len(counts)), counts)
+        right = np.arange(len(left)) + (starts[self.columns] - np.cumsum(counts) + counts)[left]
+        products = self.values[left] * other.values[right]
+        shape = self.shape[0], other.shape[1]
+        return Matrix.of(shape, self.rows[left], other.columns[right], products)
+
+    def __rmatmul__(self, other: Vector) -> Vector:
+        _require_match(len(other), self.shape[0])
+        return self.scale_rows(other).column_sums()
+
+
+def sum_by(groups: Integers, values: Vector, size: int) -> Vector:
+    """The sum of the values in each of `size` groups."""
+    sums = filled(size, 0, like=values)
+    np.add.at(sums, groups, values)
+    return sums
+
+
+def _require_match(first: object, second: object) -> None:
+    if first != second:
+        raise ValueError(f"the shapes do not match: {first} against {second}")

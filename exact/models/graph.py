@@ -1,0 +1,181 @@
+"""Simple undirected graphs, held as arrays."""
+
+from collections import Counter
+from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+import scipy
+from numpy.typing import NDArray
+
+from exact.base.errors import InputError, require_size
+from exact.base.numbers import Integers
+
+MAX_SIZE = 50_000_000
+
+
+class NotSimple(InputError):
+    """A self-loop or a repeated edge. `edges` are the positions at fault, for a reader to name."""
+
+    edges: Sequence[int] = ()
+
+
+@dataclass(frozen=True, init=False, eq=False, repr=False)
+class Graph:
+    """Vertices 0..n-1 with a label each, and an (m, 2) array of edges in the order given.
+
+    >>> Graph("abc", [(0, 1), (1, 2)]).edge_name(1)
+    'b-c'
+    """
+
+    labels: Sequence[Hashable]
+    edges: Integers
+    name: str
+
+    def __init__(self, vertices: int | Iterable[Hashable], edges: Any = (), name: str = "") -> None:
+        labels = _labels(vertices)
+        vars(self).update(labels=labels, edges=_edge_array(edges, len(labels)), name=name)
+        self._require_simple()
+
+    @classmethod
+    def unchecked(cls, n: int, edges: NDArray[np.int32], name: str = "") -> Self:
+        """For streams of small graphs that are simple by construction, where checks cost most."""
+        graph = cls.__new__(cls)
+        edges.setflags(write=False)
+        vars(graph).update(labels=_labels(n), edges=edges, name=name)
+        return graph
+
+    @classmethod
+    def from_networkx(cls, graph: Any) -> Self:
+        """Vertices and edges keep NetworkX's order."""
+        if graph.is_directed():
+            raise InputError("the graph is directed; pass graph.to_undirected()")
+        index = {label: i for i, label in enumerate(graph)}
+        return cls(index, [(index[u], index[v]) for u, v in graph.edges()])
+
+    @classmethod
+    def from_pairs(cls, pairs: Any) -> Self:
+        """The graph of pairs of labels. Integers come in order, other labels as they first occur.
+
+        >>> Graph.from_pairs([(7, 2), (2, 5)]).labels, Graph.from_pairs([("b", "a")]).labels
+        ((2, 5, 7), ('b', 'a'))
+        """
+        if isinstance(pairs, np.ndarray) and pairs.dtype.kind in "iu" and pairs.shape[1:] == (2,):
+            numbers, edges = np.unique(pairs, return_inverse=True)
+            return cls(numbers, edges)
+        pairs = pairs.tolist() if isinstance(pairs, np.ndarray) else pairs
+        problem = InputError("each edge must be a pair of vertex labels")
+        try:
+            labels = list(dict.fromkeys(label for u, v in pairs for label in (u, v)))
+        except TypeError, ValueError:
+            raise problem from None
+        if any(isinstance(pair, str) for pair in pairs):
+            raise problem
+        if gaps := [label for label in labels if label is None or label != label]:
+            raise InputError(f"an edge has the end {gaps[0]}, which cannot be a vertex")
+        if all(isinstance(label, int | np.integer) for label in labels):
+            labels.sort()
+        index = {label: i for i, label in enumerate(labels)}
+        return cls(labels, [(index[u], index[v]) for u, v in pairs])
+
+    @property
+    def n(self) -> int:
+        return len(self.labels)
+
+    @property
+    def m(self) -> int:
+        return len(self.edges)
+
+    @cached_property
+    def degrees(self) -> Integers:
+        return np.bincount(self.edges.ravel(), minlength=self.n)
+
+    @property
+    def max_degree(self) -> int:
+        return int(self.degrees.max())
+
+    def components(self, edges: Any = slice(None)) -> Integers:
+        """The number of each vertex's connected component, using only the `edges` selected."""
+        u, v = self.edges[edges].T
+        adjacency = scipy.sparse.coo_array((np.ones(len(u), bool), (u, v)), (self.n, self.n))
+        return np.asarray(scipy.sparse.csgraph.connected_components(adjacency, directed=False)[1])
+
+    def json_labels(self) -> list[str | int]:
+        """The labels as JSON holds them: one that is neither text nor an integer becomes text."""
+        plain = (x.item() if isinstance(x, np.generic) else x for x in self.labels)
+        labels = [x if type(x) is int else str(x) for x in plain]
+        _require_distinct(labels, "two vertices are both written as {}; relabel one")
+        return labels
+
+    def edge_name(self, e: int) -> str:
+        u, v = self.edges[e]
+        return f"{self.labels[u]}-{self.labels[v]}"
+
+    def __repr__(self) -> str:
+        return f"<Graph {self}>"
+
+    def __str__(self) -> str:
+        return self.name or f"{self.n:,} vertices and {self.m:,} edges"
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Graph) and self._identity == other._identity
+
+    def __hash__(self) -> int:
+        return hash(self._identity)
+
+    @cached_property
+    def _identity(self) -> tuple[tuple[Hashable, ...], bytes]:
+        return tuple(self.labels), self.edges.tobytes()
+
+    def _require_simple(self) -> None:
+        u, v = self.edges.T
+        if (loops := np.flatnonzero(u == v)).size:
+            raise self._not_simple(loops[:1], "is a self-loop; remove it")
+        keys = np.minimum(u, v).astype(np.int64) * self.n + np.maximum(u, v)
+        ordered = np.sort(keys)
+        if (repeats := ordered[1:][ordered[1:] == ordered[:-1]]).size:
+            twice = np.flatnonzero(keys == repeats[0])[:2]
+            raise self._not_simple(twice, "occurs twice, but the models are on simple graphs")
+
+    def _not_simple(self, edges: Integers, fault: str) -> NotSimple:
+        error = NotSimple(f"edge {self.edge_name(edges[0])} {fault}")
+        error.edges = edges.tolist()
+        return error
+
+
+def _labels(vertices: int | Iterable[Hashable]) -> Sequence[Hashable]:
+    labels: Sequence[Hashable]
+    if isinstance(vertices, int | np.integer):
+        require_size(int(vertices), MAX_SIZE, "the graph has {} vertices")
+        labels = range(vertices)
+    else:
+        try:
+            labels = tuple(vertices.tolist() if isinstance(vertices, np.ndarray) else vertices)
+            _require_distinct(labels, "vertex {} is listed twice")
+        except TypeError:
+            raise InputError("the vertices must be a count or a list of hashable labels") from None
+    if not labels:
+        raise InputError("the graph has no vertices")
+    return labels
+
+
+def _require_distinct(labels: Sequence[Hashable], problem: str) -> None:
+    if len(set(labels)) < len(labels):
+        raise InputError(problem.format(Counter(labels).most_common(1)[0][0]))
+
+
+def _edge_array(edges: Any, n: int) -> Integers:
+    problem = InputError(f"edges must be pairs of vertex numbers from 0 to {n - 1}")
+    try:
+        given = np.asarray(edges) if len(edges) else np.empty((0, 2), int)
+    except TypeError, ValueError:
+        raise problem from None
+    if given.shape[1:] != (2,) or given.dtype.kind not in "iu":
+        raise problem
+    if given.size and not 0 <= given.min() <= given.max() < n:
+        raise problem
+    array = given.astype(np.int32, order="C")
+    array.setflags(write=False)
+    return array

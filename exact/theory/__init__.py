@@ -1,0 +1,1 @@
+"""The objects that the proofs handle: paths, couplings, influences, entropies and divergences."""

@@ -1,0 +1,171 @@
+"""Running one check on one case, raising the precision until the arithmetic can tell."""
+
+import traceback
+from collections.abc import Hashable, Iterable, Mapping
+from dataclasses import dataclass, replace
+from decimal import Decimal
+from typing import Any
+
+import numpy as np
+from flint import arb, ctx, fmpq
+
+from exact.base.errors import InputError, TooLarge
+from exact.base.numbers import Number
+from exact.base.symbolic import RationalFunction
+from verify.language.comparison import Comparison, Measurement, Status, as_ball
+from verify.language.declaration import Claim, Pin
+from verify.language.verdicts import Evidence, weakest
+from verify.result import Finding
+from verify.sweeps.cases import Case, Effort
+
+_SHORT = 40
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """Plain data. `finding` is the worst comparison: a violation if any, else the tightest."""
+
+    status: Status
+    evidence: Evidence | None = None
+    """None if nothing was compared."""
+    vacuous: bool = True
+    log10_ratio: float | None = None
+    finding: Finding | None = None
+    replay_options: tuple[str, ...] = ()
+    terms: tuple[str, ...] = ()
+    measurements: tuple[str, ...] = ()
+    problem: str = ""
+    too_large: bool = False
+
+
+class Judge:
+    """Shares what it works out on a case among the claims that it judges there."""
+
+    def __init__(self, seed: int = 0) -> None:
+        self._seed = seed
+        self._cache: dict[Hashable, Any] = {}
+
+    def outcome(self, claim: Claim, case: Case, changes: Mapping[str, Any] = {}) -> Outcome:
+        """A rigorous outcome where one is in reach. `changes` are a decoy's keywords."""
+        outcome = self.attempt(claim, case, Effort.CERTIFIED, changes)
+        if outcome.status in (Status.TIED, Status.UNDECIDED) and not outcome.problem:
+            # Exact gaps are algebraic numbers, which not every formula can take.
+            refined = self.attempt(claim, case, Effort.EXACT, changes)
+            outcome = outcome if refined.problem else refined
+        if outcome.status is Status.VIOLATED and not changes:
+            concrete = (self.outcome(claim, special) for special in case.specialisations())
+            return next((o for o in concrete if o.status is Status.VIOLATED), outcome)
+        return outcome
+
+    def attempt(
+        self, claim: Claim, case: Case, effort: Effort, changes: Mapping[str, Any] = {}
+    ) -> Outcome:
+        """The outcome at one effort. `Effort.SCREEN` is quick and never rigorous."""
+        x = case.prepared(effort, f"{self._seed} {claim.id}", self._cache)
+        with ctx.workprec(effort.value):
+            try:
+                return _summarised(_yielded(claim, x, changes), x)
+            except Exception as error:
+                return _crashed(error, case)
+
+    def comparisons(
+        self, claim: Claim, case: Case, effort: Effort, changes: Mapping[str, Any] = {}
+    ) -> list[Comparison]:
+        """All that the check compares at one effort. What the check raises is not caught."""
+        x = case.prepared(effort, f"{self._seed} {claim.id}", self._cache)
+        with ctx.workprec(effort.value):
+            found = [item for item in _yielded(claim, x, changes) if isinstance(item, Comparison)]
+        return [replace(c, evidence=Evidence.NUMERIC) for c in found] if x.caveats else found
+
+    def pinned(self, claim: Claim, pin: Pin) -> Outcome:
+        """Holds if the check gives the pin's two values."""
+        x = pin.case.prepared(Effort.CERTIFIED, f"0 {claim.id}", self._cache)
+        with ctx.workprec(x.effort.value):
+            try:
+                comparisons = (c for c in _yielded(claim, x, {}) if isinstance(c, Comparison))
+                found = next(c for c in comparisons if pin.label in (None, c.label))
+                matches = _matches(found.left, pin.small) and _matches(found.right, pin.large)
+            except Exception as error:
+                return _crashed(error, pin.case)
+            return Outcome(Status.HOLDS if matches else Status.VIOLATED, finding=_finding(found, x))
+
+
+def _yielded(claim: Claim, x: Case, changes: Mapping[str, Any]) -> list[Comparison | Measurement]:
+    assert claim.check is not None
+    # Arb leaves the processor's flags set, which numpy would report. A NaN is never a pass anyway.
+    with np.errstate(all="ignore"):
+        returned = claim.check(x, **changes)
+        yielded: list[Any] = list(returned) if isinstance(returned, Iterable) else [returned]
+    for item in yielded:
+        if not isinstance(item, Comparison | Measurement):
+            raise TypeError(f"a check must give comparisons, such as at_most(a, b), not {item!r}")
+    return yielded
+
+
+def _summarised(yielded: list[Comparison | Measurement], x: Case) -> Outcome:
+    measurements = tuple(item.text for item in yielded if isinstance(item, Measurement))
+    comparisons = [item for item in yielded if isinstance(item, Comparison)]
+    if not comparisons:
+        return Outcome(Status.HOLDS, measurements=measurements)
+    status = max(comparison.status for comparison in comparisons)
+    deciding = [c for c in comparisons if c.status is status or status <= Status.TIED]
+    telling = [comparison for comparison in deciding if not comparison.vacuous]
+    worst = max(telling or deciding, key=_tightness)
+    # One violation refutes a claim, but it holds only on the weakest of its comparisons.
+    grounds = [worst] if status is Status.VIOLATED else comparisons
+    kinds = {comparison.evidence for comparison in grounds}
+    if x.caveats:
+        kinds.add(Evidence.NUMERIC)
+    outcome = Outcome(
+        status,
+        weakest(kinds),
+        vacuous=not telling,
+        log10_ratio=worst.log10_ratio,
+        terms=tuple({comparison.terms for comparison in grounds if comparison.terms} | x.caveats),
+        measurements=measurements,
+    )
+    return replace(outcome, finding=_finding(worst, x), replay_options=tuple(x.replay_options()))
+
+
+def _tightness(comparison: Comparison) -> float:
+    return -np.inf if comparison.log10_ratio is None else round(comparison.log10_ratio, 12)
+
+
+def _finding(comparison: Comparison, x: Case) -> Finding:
+    entry = f"entry {', '.join(map(str, comparison.entry))}" if comparison.entry else ""
+    label = ", ".join(filter(None, [comparison.label, entry]))
+    left, right = _spelled(comparison.left), _spelled(comparison.right)
+    return Finding(str(x), x.witness(), label, left, comparison.relation, right)
+
+
+def _spelled(number: Number) -> str:
+    if number is None or isinstance(number, str):
+        return number or ""
+    if isinstance(number, RationalFunction):
+        return str(number) if len(number.numerator) <= 4 else "a polynomial"
+    if isinstance(number, int | fmpq) and fmpq(number).height_bits() < _SHORT:
+        return str(number)
+    ball = as_ball(number)
+    if not ball.is_finite():
+        return "not a number"
+    text = ball.mid().str(6, radius=False) if 0 not in ball else "0"
+    # A ball's exponent is unbounded, and a Decimal's is not.
+    return text if len(text.partition("e")[2]) > 6 else f"{Decimal(text).normalize():g}"
+
+
+def _matches(found: Number, pinned: str) -> bool:
+    if "." in pinned:
+        expected = arb(pinned, f"1e{Decimal(pinned).as_tuple().exponent}")
+        return bool(expected.contains(as_ball(found)))
+    if isinstance(found, int | fmpq):
+        return bool(found == fmpq(pinned))
+    return bool(abs(as_ball(found) - fmpq(pinned)) <= abs(arb(fmpq(pinned))) * 1e-9)
+
+
+def _crashed(error: Exception, case: Case) -> Outcome:
+    if isinstance(error, TooLarge):
+        return Outcome(Status.UNDECIDED, problem=str(error), too_large=True)
+    frame = traceback.extract_tb(error.__traceback__)[-1]
+    place = "" if isinstance(error, InputError) else f" in {frame.name}, line {frame.lineno}"
+    problem = f"the check raised {type(error).__name__}{place} on {case}: {error}"
+    return Outcome(Status.UNDECIDED, problem=problem)

@@ -1,0 +1,80 @@
+"""The plans of many claims as tasks for workers, grouped so that claims share what they compute."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+from exact.base.progress import progress
+from verify.catalogue import built_in
+from verify.language.declaration import Claim
+from verify.running.judge import Judge, Outcome
+from verify.running.plan import Plan
+from verify.running.tally import Controls, run_controls
+from verify.running.workers import Workers
+from verify.sweeps.cases import Case
+
+_TOO_FEW_TO_SPREAD = 8
+
+
+@dataclass(frozen=True)
+class _Answer:
+    outcomes: list[Outcome]
+    controls: Controls | None
+
+
+@dataclass(frozen=True)
+class _Task:
+    """Several claims on one case or, with no case, one claim on its stored cases.
+
+    A claim of the suite travels as its id.
+    """
+
+    claims: list[str | Claim]
+    case: Case | None
+    seed: int
+
+    def run(self) -> _Answer:
+        claims = [built_in()[c] if isinstance(c, str) else c for c in self.claims]
+        if self.case is None:
+            return _Answer([], run_controls(claims[0]))
+        judge = Judge(self.seed)
+        return _Answer([judge.outcome(claim, self.case) for claim in claims], None)
+
+    def name(self) -> str:
+        ids = (claim if isinstance(claim, str) else claim.id for claim in self.claims)
+        return " ".join([*ids, self.case.key if self.case else "controls"])
+
+
+def judge_all(
+    plans: list[Plan], seed: int, workers: Workers, sweep: Mapping[str, Any]
+) -> tuple[dict[tuple[Claim, str], Outcome], dict[Claim, Controls]]:
+    """The outcome for each claim and key of a case, and the controls of each claim."""
+    groups = [*_sharing_a_case(plans), *(([plan.claim], None) for plan in plans)]
+    tasks = (
+        _Task([c.id if built_in().get(c.id) is c else c for c in claims], case, seed)
+        for claims, case in groups
+    )
+    if workers.jobs is None and len(groups) <= _TOO_FEW_TO_SPREAD:
+        workers = replace(workers, jobs=1)
+    outcomes, controls = {}, {}
+    with progress("Checking", len(groups)) as advance:
+        answers = workers.map(_Task.run, tasks, sweep=sweep, name=_Task.name, returns=_Answer)
+        for (claims, case), answer in zip(groups, answers, strict=True):
+            if case:
+                found = zip(claims, answer.outcomes, strict=True)
+                outcomes.update({(claim, case.key): outcome for claim, outcome in found})
+            elif answer.controls:
+                controls[claims[0]] = answer.controls
+            advance()
+    return outcomes, controls
+
+
+def _sharing_a_case(plans: list[Plan]) -> list[tuple[list[Claim], Case]]:
+    """The claims on each case, so that they share its chains and gaps. Costly cases come first."""
+    cases, claims = {}, defaultdict(list)
+    for plan in plans:
+        for case in plan.cases:
+            cases[case.key] = case
+            claims[case.key].append(plan.claim)
+    return [(claims[case.key], case) for case in sorted(cases.values(), key=lambda x: -x.cost)]

@@ -1,0 +1,137 @@
+"""The instances that a claim is checked on. A check receives one, by convention as `x`."""
+
+import copy
+import json
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Hashable, Iterable
+from enum import Enum
+from functools import cached_property, wraps
+from random import Random
+from typing import Any, Concatenate, Self
+
+from flint import fmpq
+
+from exact.base.numbers import rational
+
+
+class Effort(Enum):
+    """How hard a case tries for irrational quantities. The value is the precision of balls."""
+
+    SCREEN = 64
+    CERTIFIED = 192
+    EXACT = 1024
+
+
+class Case(ABC):
+    """An instance, with what was worked out on it so far.
+
+    `rng` gives a check its random numbers: they depend on the seed, the claim and the case alone.
+    """
+
+    def __init__(self) -> None:
+        self.effort = Effort.CERTIFIED
+        self.rng = Random(0)
+        self.cache: dict[Hashable, Any] = {}
+        self.caveats: set[str] = set()
+        """The approximations handed out. Any of them makes the evidence numeric."""
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A hypothesis may have left balls in the cache, and those cannot travel to a worker."""
+        return vars(self) | {"cache": {}}
+
+    @abstractmethod
+    def witness(self) -> dict[str, Any]:
+        """All that defines the case, as JSON."""
+
+    @abstractmethod
+    def __str__(self) -> str: ...
+
+    @cached_property
+    def key(self) -> str:
+        return f"{type(self).__name__} {json.dumps(self.witness())}"
+
+    @property
+    def cost(self) -> float:
+        """A rough order of expense, so that long tasks start first."""
+        return float("inf")
+
+    def replay_options(self) -> list[str]:
+        """The options that make `check` run this case alone, if there are any."""
+        return []
+
+    def specialisations(self) -> Iterable[Case]:
+        """Concrete cases to try for a witness, if this one stands for many."""
+        return ()
+
+    def prepared(self, effort: Effort, seed: str, cache: dict[Hashable, Any]) -> Self:
+        """A copy for one run of one check."""
+        prepared = copy.copy(self)
+        prepared.effort, prepared.cache, prepared.caveats = effort, cache, set()
+        prepared.rng = Random(f"{seed} {self.key}")
+        return prepared
+
+    def beside[C: Case](self, other: C) -> C:
+        """Another case, such as a perturbed model, as part of this run."""
+        joined = copy.copy(other)
+        joined.effort, joined.rng = self.effort, self.rng
+        joined.cache, joined.caveats = self.cache, self.caveats
+        return joined
+
+    def random_rational(self, low: Any, high: Any, *, steps: int = 60) -> fmpq:
+        """A point strictly between the two, on a grid of that many steps."""
+        share = fmpq(self.rng.randrange(1, steps), steps)
+        return (1 - share) * rational(low) + share * rational(high)
+
+
+def shared[C: Case, **P, T](
+    function: Callable[Concatenate[C, P], T],
+) -> Callable[Concatenate[C, P], T]:
+    """Work `function(x, ...)` out once for all the claims on a case, and for every effort.
+
+    So it must use neither `x.rng` nor `x.gap`, whose caveat would reach only the first claim.
+    """
+
+    @wraps(function)
+    def remembered(x: C, /, *args: P.args, **options: P.kwargs) -> T:
+        key = function, x.key, args, tuple(options.items())
+        if key not in x.cache:
+            x.cache[key] = function(x, *args, **options)
+        return x.cache[key]  # type: ignore[no-any-return]
+
+    return remembered
+
+
+class Point(Case):
+    """Named rationals, for a claim that is not about a model. `Point()` stands for a derivation.
+
+    >>> Point(p="1/2")["p"]
+    1/2
+    """
+
+    def __init__(self, **values: Any) -> None:
+        super().__init__()
+        self.values = {name: rational(value) for name, value in values.items()}
+
+    def __getitem__(self, name: str) -> fmpq:
+        return self.values[name]
+
+    def witness(self) -> dict[str, Any]:
+        return {name: str(value) for name, value in self.values.items()}
+
+    def __str__(self) -> str:
+        pairs = (f"{name} = {short(value)}" for name, value in self.values.items())
+        return ", ".join(pairs) or "the whole domain"
+
+
+def short(value: fmpq) -> str:
+    """A rational, exactly, in its shortest spelling.
+
+    >>> [short(rational(text)) for text in ("3/2", "1e6", "1e-6", "1.000001")]
+    ['3/2', '1e6', '1e-6', '1+1e-6']
+    """
+    spellings = [str(value)]
+    for prefix, rest in (("", value), ("1+", value - 1), ("1-", 1 - value)):
+        exponent = len(str(rest.p)) - len(str(rest.q))
+        if abs(exponent) > 2 and rest == fmpq(10) ** exponent:
+            spellings.append(f"{prefix}1e{exponent}")
+    return min(spellings, key=len)

@@ -1,0 +1,206 @@
+"""A model as a claim sees it: exact parameters, laws and chains, and rigorous gaps."""
+
+import json
+from collections.abc import Iterable
+from contextlib import suppress
+from random import Random
+from typing import Any
+
+from flint import arb
+
+from exact.base.errors import TooLarge
+from exact.base.numbers import Number, Vector
+from exact.certify.algebraic import algebraic_gap
+from exact.certify.enclosure import certified_gap
+from exact.definitions.chains import CHAINS, Chain
+from exact.definitions.joint import Joint
+from exact.definitions.laws import LAWS, joint_size, require_tabulable
+from exact.mixing import mixing_times
+from exact.models.families import as_graph
+from exact.models.graph import Graph
+from exact.models.model import Model
+from exact.models.parameters import Parameters
+from exact.spectra.gaps import gap
+from verify.sweeps.cases import Case, Effort, shared, short
+from verify.sweeps.settings import uneven
+
+FLOAT_GAP_ERROR = 1e-10
+_MAX_SPELLED_SITES = 200
+
+
+class GraphCase(Case):
+    """A graph whose parameters are free variables. What holds here holds for all their values."""
+
+    def __init__(self, graph: Any) -> None:
+        super().__init__()
+        self.graph: Graph = as_graph(graph)
+        self.n, self.m = self.graph.n, self.graph.m
+
+    @property
+    @shared
+    def parameters(self) -> Parameters:
+        return Parameters.symbolic(self.graph)
+
+    @property
+    def beta(self) -> Vector:
+        return self.parameters.beta
+
+    @property
+    def lam(self) -> Vector:
+        return self.parameters.lam
+
+    @property
+    def p_cluster(self) -> Vector:
+        """1 - 1/beta."""
+        return self.parameters.p_cluster
+
+    @property
+    def p_subgraph(self) -> Vector:
+        """(1 - 1/beta) / 2."""
+        return self.parameters.p_subgraph
+
+    @property
+    def eta(self) -> Vector:
+        """(1 - lambda) / (1 + lambda)."""
+        return self.parameters.eta
+
+    @shared
+    def weights(self, law: str) -> Vector:
+        return LAWS[law].weights(self.parameters)
+
+    def z(self, law: str) -> Number:
+        """The partition function."""
+        return self.weights(law).sum()
+
+    @shared
+    def law(self, name: str) -> Vector:
+        return LAWS[name].probabilities(self.parameters)
+
+    def witness(self) -> dict[str, Any]:
+        return {"vertices": list(range(self.n)), "edges": self.graph.edges.tolist()}
+
+    def specialisations(self) -> Iterable[Case]:
+        return (ModelCase(uneven(self.graph, Random(attempt))) for attempt in range(3))
+
+    @property
+    def cost(self) -> float:
+        return float(self.m)
+
+    def __str__(self) -> str:
+        return f"{graph_name(self.graph)}, all parameters"
+
+
+class ModelCase(GraphCase):
+    """A model with rational parameters."""
+
+    def __init__(self, model: Model) -> None:
+        super().__init__(model.graph)
+        self.model = model
+
+    @property
+    @shared
+    def parameters(self) -> Parameters:
+        return Parameters.from_model(self.model, "rational")
+
+    @property
+    @shared
+    def joint(self) -> Joint:
+        require_tabulable(joint_size(self.graph), self.model, "rational", "the joint law")
+        return Joint(self.parameters)
+
+    @shared
+    def chain(self, name: str) -> Chain:
+        """The chain in rationals, from its definition."""
+        require_tabulable(CHAINS[name].entries(self.graph), self.model, "rational", name)
+        return CHAINS[name].define(self.parameters)
+
+    def gap(self, chain: str) -> Number:
+        """The spectral gap: a ball, or an exact number where a tie has to be decided."""
+        value, rigorous = self._gap(chain, self.effort)
+        if not rigorous:
+            self.caveats.add(f"gaps of large chains in floating point, to {FLOAT_GAP_ERROR:g}")
+        return value
+
+    def estimated_gap(self, chain: str) -> float:
+        """In doubles. A search puts its own in place of this, having done many cases at once."""
+        return gap(self.model, chain)
+
+    @shared
+    def _gap(self, chain: str, effort: Effort) -> tuple[Number, bool]:
+        if effort is Effort.SCREEN:
+            estimate = self.estimated_gap(chain)
+            return arb(estimate, estimate * FLOAT_GAP_ERROR), False
+        with suppress(TooLarge):
+            if effort is Effort.EXACT:
+                return algebraic_gap(self.model, chain), True
+            return certified_gap(self.model, chain).ball, True
+        return self._gap(chain, Effort.CERTIFIED if effort is Effort.EXACT else Effort.SCREEN)
+
+    @shared
+    def mixing_times(self, chain: str, *epsilons: Any) -> list[arb]:
+        """Whole numbers. They are balls because enclosures, not rationals, establish them."""
+        return [arb(time) for time in mixing_times(self.model, chain, epsilons)]
+
+    def mixing_time(self, chain: str, epsilon: Any = "1/4") -> arb:
+        return self.mixing_times(chain, epsilon)[0]
+
+    def varied(self, *, graph: Any = None, beta: Any = None, lam: Any = None) -> ModelCase:
+        """This model with some part replaced."""
+        return self.beside(
+            on(
+                self.graph if graph is None else graph,
+                beta=self.beta if beta is None else beta,
+                lam=self.lam if lam is None else lam,
+            )
+        )
+
+    def witness(self) -> dict[str, Any]:
+        return self.model.to_json()
+
+    def replay_options(self) -> list[str]:
+        return ["--model", json.dumps(self.witness(), separators=(",", ":"))]
+
+    def specialisations(self) -> Iterable[Case]:
+        return ()
+
+    def __str__(self) -> str:
+        given = zip(
+            self.model.parameter_names,
+            (self.model.edge_values, self.model.vertex_values),
+            strict=True,
+        )
+        values = [f"{name} {_listed(numbers.rationals())}" for name, numbers in given if numbers]
+        return ", ".join([graph_name(self.graph), *values])
+
+
+def on(graph: Any, **parameters: Any) -> ModelCase:
+    """A stored instance for a decoy, a pin or an erratum. The arguments are those of `Model`.
+
+    >>> print(on("path:3", beta=2, lam=["1/2", 1, "1/2"]))
+    path:3, beta 2, lambda (1/2, 1, 1/2)
+    """
+    return ModelCase(Model(graph, **parameters))
+
+
+def spelled_out(model: Model | None) -> tuple[str | None, list[str]]:
+    """A user's model in words, and as options of a command. A large one is only referred to."""
+    if model is None:
+        return None, []
+    if model.n + model.m > _MAX_SPELLED_SITES:
+        return str(model.graph), ["--model", "MODEL.json"]
+    case = ModelCase(model)
+    return str(case), case.replay_options()
+
+
+def graph_name(graph: Graph) -> str:
+    """A name that `--graph` accepts, or the edges of a small graph that has none."""
+    if graph.name or graph.m > 15:
+        return str(graph)
+    if not graph.m or graph.m == graph.n * (graph.n - 1) // 2:
+        return f"{'complete' if graph.m else 'empty'}:{graph.n}"
+    return f"{graph.n} vertices with edges {' '.join(map(graph.edge_name, range(graph.m)))}"
+
+
+def _listed(values: Vector) -> str:
+    texts = [short(value) for value in values]
+    return texts[0] if len(set(texts)) == 1 else f"({', '.join(texts)})"
