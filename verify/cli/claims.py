@@ -1,9 +1,6 @@
 """`check`, `list` and `show`."""
 
-import os
-import sys
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, redirect_stdout
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Annotated
 
@@ -13,7 +10,7 @@ from exact.base.errors import InputError
 from exact.base.output import make_folder, written
 from exact.cli.app import Json, print_json
 from exact.cli.model_options import GivenModel, with_model
-from verify.cli.options import Jobs, Journal, Scheduler, Seed
+from verify.cli.options import Jobs, Journal, Scheduler, Seed, prints_aside
 lazy from verify.catalogue import select
 lazy from verify.certificates.of_run import write_certificates
 lazy from verify.running import runner
@@ -30,19 +27,6 @@ Ids = Annotated[
         show_default=False,
     ),
 ]
-
-
-@contextmanager
-def _prints_aside() -> Iterator[None]:
-    """What a user's claims print, in this process or in a worker, goes to standard error."""
-    saved = os.dup(1)
-    os.dup2(2, 1)
-    try:
-        with redirect_stdout(sys.stderr):
-            yield
-    finally:
-        os.dup2(saved, 1)
-        os.close(saved)
 
 
 @with_model(optional=True)
@@ -72,7 +56,7 @@ def check(
     with ExitStack() as stack:
         asked = ((markdown, as_markdown), (junit, as_junit))
         files = [(stack.enter_context(written(path)), view) for path, view in asked if path]
-        stack.enter_context(_prints_aside())
+        stack.enter_context(prints_aside())
         run = runner.check(
             *ids or (),
             model=model,
@@ -85,7 +69,7 @@ def check(
         for file, view in files:
             file.write(view(run))
     if certificates:
-        with _prints_aside():
+        with prints_aside():
             write_certificates(run, ids or (), certificates)
     if json:
         print_json(run.to_json())
@@ -96,7 +80,7 @@ def check(
 
 def list_claims(ids: Ids = None, json: Json = False) -> None:
     """List the claims, with their ids."""
-    with _prints_aside():
+    with prints_aside():
         claims = select(ids or ())
     if json:
         print_json({"claims": [{"id": c.id, "statement": c.statement} for c in claims]})
@@ -111,7 +95,7 @@ def show(
     json: Json = False,
 ) -> None:
     """Show a claim and its steps: formulas, hypotheses, decoys, pins and errata."""
-    with _prints_aside():
+    with prints_aside():
         declared = [declaration(claim) for claim in select(ids)]
     if json:
         print_json({"claims": declared})
