@@ -5,8 +5,6 @@ import importlib
 import inspect
 import pkgutil
 import re
-import runpy
-import traceback
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
@@ -14,8 +12,8 @@ from pathlib import Path
 from typing import Any
 
 import verify.claims
+from exact.base import scripts
 from exact.base.errors import InputError
-from exact.base.output import note_input
 from verify.language.declaration import Claim
 from verify.language.paper import Definition, Note, Paper
 from verify.running.journal import digest
@@ -72,16 +70,7 @@ def select(wanted: Sequence[str | Claim] = ()) -> list[Claim]:
 
 def claims_in_file(path: Path) -> list[Claim]:
     """Run a user's Python file and take the claims that it declares."""
-    if not path.is_file():
-        raise InputError(f"there is no file {path}")
-    note_input(path)
-    try:
-        namespace = runpy.run_path(str(path))
-    except (Exception, SystemExit) as error:
-        frames = [f for f in traceback.extract_tb(error.__traceback__) if f.filename == str(path)]
-        line = f", line {frames[-1].lineno}" if frames else ""
-        raise InputError(f"{path}{line}: {type(error).__name__}: {error}") from None
-    if claims := _declared(Claim, [namespace]):
+    if claims := _declared(Claim, [vars(scripts.load(path))]):
         return claims
     raise InputError(f"{path} declares no claim; decorate a function with @verify.claim(...)")
 
