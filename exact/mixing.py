@@ -8,10 +8,11 @@ error bound, and where d(t) is too near epsilon for that, in ever more precise b
 from collections.abc import Iterable, Iterator
 
 import numpy as np
-from flint import ctx, fmpq
+from flint import fmpq
 
 from exact.base.errors import InputError, Undecided, count, require_size
 from exact.base.numbers import Floats, rational, whole_number
+from exact.base.precision import working_precision
 from exact.base.progress import progress
 from exact.certify import precise
 from exact.certify.named import reversible
@@ -69,7 +70,11 @@ def times_of(chain: Reversible, epsilons: Iterable[object]) -> list[int]:
     if chain.is_periodic:
         raise NeverMixes(f"{chain.name} never mixes: it has period 2. The chain (I + P)/2 does.")
     for arithmetic, bits in _arithmetics(chain, searches):
-        with ctx.workprec(bits), np.errstate(all="ignore"), progress("matrix products") as advance:
+        with (
+            working_precision(bits),
+            np.errstate(all="ignore"),
+            progress("matrix products") as advance,
+        ):
             powers = Powers(chain.walk(arithmetic), arithmetic, advance)
             try:
                 for search in searches:

@@ -11,10 +11,11 @@ from itertools import pairwise
 from math import prod
 
 import numpy as np
-from flint import arb, ctx, fmpq, fmpq_mat, fmpq_poly, fmpz, fmpz_poly, nmod_mat
+from flint import arb, fmpq, fmpq_mat, fmpq_poly, fmpz, fmpz_poly, nmod_mat
 
 from exact.base.errors import require_size
 from exact.base.numbers import Vector, ball, ends
+from exact.base.precision import working_precision
 from exact.certify.enclosure import bounds_in_doubles
 from exact.certify.named import reversible
 from exact.certify.precise import refine
@@ -38,7 +39,7 @@ class Algebraic:
         number = self
         while (number.upper - number.lower) * 2 ** (bits + 1) > abs(number.lower):
             number = number._halved()
-        with ctx.workprec(bits + 16):
+        with working_precision(bits + 16):
             return ball(number.lower, number.upper)
 
     def compare(self, other: Algebraic | fmpq | int) -> int:

@@ -20,9 +20,10 @@ from fractions import Fraction
 from typing import Self
 
 import numpy as np
-from flint import arb, ctx, fmpq
+from flint import arb, fmpq
 
 from exact.base.numbers import as_fmpq, as_fraction, ball, ends
+from exact.base.precision import working_bits, working_precision
 from exact.base.progress import waiting
 from exact.certify import precise
 from exact.certify.eigenvalue import least_eigenvalue
@@ -56,7 +57,7 @@ class Enclosure:
 
     @property
     def ball(self) -> arb:
-        with ctx.workprec(max(ctx.prec, 128)):
+        with working_precision(max(working_bits(), 128)):
             return ball(as_fmpq(self.lower), as_fmpq(self.upper))
 
     @property

@@ -16,9 +16,10 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
-from flint import ctx, fmpq
+from flint import fmpq
 
 from exact.base.numbers import Flags, Integers, Number, Vector
+from exact.base.precision import working_bits
 from exact.certify.reversible import Walk, blocks
 from exact.certify.rounding import NEGLIGIBLE, matrix_product, relative_error
 from exact.models.parameters import Arithmetic
@@ -56,7 +57,7 @@ class Powers:
     def __init__(self, walk: Walk, arithmetic: Arithmetic, advance: Callable[[], None]) -> None:
         self._walk, self._arithmetic, self._squares = walk, arithmetic, [walk.step]
         self._advance, self._work = advance, 0
-        self._bits, self._last_level = (ctx.prec if arithmetic == "ball" else 0), math.inf
+        self._bits, self._last_level = (working_bits() if arithmetic == "ball" else 0), math.inf
 
     def pursue(self, search: Search) -> None:
         """Raise `search.at_least` to the mixing time, or as far as this arithmetic can tell."""

@@ -13,9 +13,10 @@ bound h, the largest eigenvalue of (hI - H)^-1 then gives 40 more, and so on.
 from collections.abc import Callable
 
 import numpy as np
-from flint import arb, arb_mat, ctx
+from flint import arb, arb_mat
 
 from exact.base.numbers import Vector, ball, filled
+from exact.base.precision import working_precision
 from exact.base.progress import progress
 from exact.certify.eigenvalue import least_eigenvalue
 from exact.certify.named import reversible
@@ -41,7 +42,7 @@ def refine(chain: Reversible, bits: int) -> arb:
         return arb(0)
     precision = bits + 128
     while True:
-        with ctx.workprec(precision), np.errstate(all="ignore"):
+        with working_precision(precision), np.errstate(all="ignore"):
             kernel = chain.kernel("ball")
             if len(kernel.law) == 1:
                 return arb(1)

@@ -12,9 +12,10 @@ positive terms, in any order, has n - 1 more than its worst term.
 from collections.abc import Callable, Sequence
 
 import numpy as np
-from flint import arb, arb_mat, ctx, fmpq_mat
+from flint import arb, arb_mat, fmpq_mat
 
 from exact.base.numbers import Floats, Vector, is_zero, vector
+from exact.base.precision import working_precision
 from exact.models.parameters import Arithmetic
 
 UNIT = 2.0**-53
@@ -45,7 +46,7 @@ def evaluated(
             return formula(*tables(arithmetic))
     bits = 128
     while True:
-        with ctx.workprec(bits), np.errstate(all="ignore"):
+        with working_precision(bits), np.errstate(all="ignore"):
             balls = tables("ball")
             if all(map(_accurate, balls)):
                 try:

@@ -4,11 +4,11 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
-from flint import ctx
 
 from exact.base.errors import InputError, require_size
 from exact.base.matrix import Matrix
 from exact.base.numbers import Vector
+from exact.base.precision import working_precision
 from exact.definitions.weights import (
     cluster_weights,
     grand_weights,
@@ -136,7 +136,7 @@ def evaluate[T](
         with np.errstate(all="raise" if arithmetic == "float" else "ignore"):
             return definition(Parameters.from_model(model, arithmetic))
     except FloatingPointError:
-        with ctx.workprec(96 + model.exponent_bits), np.errstate(all="ignore"):
+        with working_precision(96 + model.exponent_bits), np.errstate(all="ignore"):
             return round_off(definition(Parameters.from_model(model, "ball")))
 
 

@@ -10,10 +10,11 @@ from contextlib import AbstractContextManager
 from typing import Any, Literal
 
 import numpy as np
-from flint import arb, ctx
+from flint import arb
 
 from exact.base.errors import require_size
 from exact.base.numbers import Flags, Floats, Numbers, Vector, vector
+from exact.base.precision import working_precision
 from exact.elimination.order import Limits
 from exact.elimination.plan import Plan, make_plan
 from exact.models.model import Model
@@ -49,7 +50,7 @@ def choose_method(model: Model, plan: Plan) -> Method:
 
 def ball_precision(model: Model) -> AbstractContextManager[Any]:
     """Enough bits for the exponentials, and then for a logarithm as small as a double can be."""
-    return ctx.workprec(1200 + model.exponent_bits)
+    return working_precision(1200 + model.exponent_bits)
 
 
 def weights(model: Model, method: Method) -> tuple[Vector, Vector]:
@@ -85,7 +86,7 @@ def _extended(model: Model, values: Numbers, logs: Floats) -> Vector:
     exponent = np.floor(logs / math.log(2))
     mantissa = np.exp(logs - math.log(2) * exponent)
     large = np.flatnonzero(np.abs(logs) > ROUNDED_LOG)
-    with ctx.workprec(128):
+    with working_precision(128):
         log_two = arb(2).log()
         reduced = vector(arb(2 * values[i]) - log_two * exponent[i] for i in large.tolist())
     mantissa[large] = np.exp(reduced.astype(float))

@@ -4,9 +4,10 @@ from collections.abc import Callable
 
 import numpy as np
 import scipy
-from flint import arb, ctx
+from flint import arb
 from matplotlib.figure import Figure
 
+from exact.base.precision import working_precision
 from exact.theory.entropy_ratio import entropy_ratio, limiting_ratio
 from figures import style
 from figures.context import Context
@@ -46,7 +47,7 @@ def plot(context: Context) -> Plot:
 
 
 def _precisely(function: Callable[..., arb], *arguments: float) -> float:
-    with ctx.workprec(_BITS):
+    with working_precision(_BITS):
         return float(function(*map(arb, arguments), arb.log))
 
 

@@ -8,11 +8,12 @@ from decimal import Decimal
 from pathlib import Path
 from typing import Any, Literal
 
-from flint import arb, ctx, fmpq
+from flint import arb, fmpq
 lazy import msgspec
 
 from exact.base.errors import InputError, Undecided
 from exact.base.numbers import Number
+from exact.base.precision import working_precision
 from exact.certify.algebraic import Algebraic
 from exact.models.formats import read_text
 from exact.models.formats.model_json import parse_json
@@ -139,13 +140,13 @@ def _spelled(number: Number, digits: int) -> str:
         return str(number.unique_fmpz())
     if isinstance(number, int | fmpq) and fmpq(number).height_bits() <= MAX_EXACT_BITS:
         return str(number)
-    with ctx.workprec(Effort.EXACT.value):
+    with working_precision(Effort.EXACT.value):
         text = as_ball(number).str(digits, radius=False)
     return f"{text}e0" if _FRACTION.fullmatch(text) else text
 
 
 def _meant(text: str) -> arb | None:
-    with ctx.workprec(Effort.EXACT.value):
+    with working_precision(Effort.EXACT.value):
         if _FRACTION.fullmatch(text):
             return arb(fmpq(text))
         if _DECIMAL.fullmatch(text):
@@ -158,5 +159,5 @@ def _agrees(text: str, number: Number) -> bool:
         return text == _spelled(number, 0)
     if isinstance(number, int | fmpq) and _FRACTION.fullmatch(text):
         return bool(fmpq(text) == number)
-    with ctx.workprec(Effort.EXACT.value):
+    with working_precision(Effort.EXACT.value):
         return (meant := _meant(text)) is not None and meant.overlaps(as_ball(number))

@@ -14,10 +14,11 @@ from functools import cache
 from typing import Any
 
 import numpy as np
-from flint import arb, ctx, fmpq, fmpz
+from flint import arb, fmpq, fmpz
 
 from exact.base.matrix import Matrix
 from exact.base.numbers import Number, Vector, vector
+from exact.base.precision import working_bits
 from exact.base.symbolic import RationalFunction
 from exact.certify.algebraic import Algebraic
 from verify.language.verdicts import Evidence, weakest
@@ -119,7 +120,7 @@ def as_ball(number: Number) -> arb:
     if type(number) is arb:
         return number
     if isinstance(number, Algebraic):
-        return number.ball(ctx.prec)
+        return number.ball(working_bits())
     return arb(_plain(number))
 
 
@@ -240,7 +241,7 @@ def _agree(left: arb, right: arb) -> bool:
     """Whether overlapping balls are narrow enough to call a tie."""
     width = left.rad() + right.rad()
     if 0 in left and 0 in right:
-        return bool(width < arb(2) ** (-ctx.prec // 2))
+        return bool(width < arb(2) ** (-working_bits() // 2))
     return bool(width <= TOLERANCE * abs(left.mid()))
 
 

@@ -7,10 +7,11 @@ from decimal import Decimal
 from typing import Any
 
 import numpy as np
-from flint import arb, ctx, fmpq
+from flint import arb, fmpq
 
 from exact.base.errors import InputError, TooLarge
 from exact.base.numbers import Number
+from exact.base.precision import working_precision
 from exact.base.symbolic import RationalFunction
 from verify.language.comparison import Comparison, Measurement, Status, as_ball
 from verify.language.declaration import Claim, Pin
@@ -62,7 +63,7 @@ class Judge:
     ) -> Outcome:
         """The outcome at one effort. `Effort.SCREEN` is quick and never rigorous."""
         x = case.prepared(effort, f"{self._seed} {claim.id}", self._cache)
-        with ctx.workprec(effort.value):
+        with working_precision(effort.value):
             try:
                 return _summarised(_yielded(claim, x, changes), x)
             except Exception as error:
@@ -73,14 +74,14 @@ class Judge:
     ) -> list[Comparison]:
         """All that the check compares at one effort. What the check raises is not caught."""
         x = case.prepared(effort, f"{self._seed} {claim.id}", self._cache)
-        with ctx.workprec(effort.value):
+        with working_precision(effort.value):
             found = [item for item in _yielded(claim, x, changes) if isinstance(item, Comparison)]
         return [replace(c, evidence=Evidence.NUMERIC) for c in found] if x.caveats else found
 
     def pinned(self, claim: Claim, pin: Pin) -> Outcome:
         """Holds if the check gives the pin's two values."""
         x = pin.case.prepared(Effort.CERTIFIED, f"0 {claim.id}", self._cache)
-        with ctx.workprec(x.effort.value):
+        with working_precision(x.effort.value):
             try:
                 comparisons = (c for c in _yielded(claim, x, {}) if isinstance(c, Comparison))
                 found = next(c for c in comparisons if pin.label in (None, c.label))

@@ -1,9 +1,10 @@
 """The explicit constants that several sections use."""
 
-from flint import arb, ctx, fmpq
+from flint import arb, fmpq
 
 from exact.base.errors import TooLarge
 from exact.base.numbers import Number
+from exact.base.precision import working_bits, working_precision
 from verify.language.comparison import at_most
 from verify.language.declaration import Comparisons
 from verify.sweeps.model_cases import ModelCase
@@ -104,5 +105,5 @@ def _power(base: fmpq, exponent: fmpq) -> arb:
     """Each bit of the exponent costs one of the result, so the precision is raised to match."""
     if exponent > _MAX_EXPONENT:
         raise TooLarge("has a constant with over 1e300 digits on this model, which says nothing")
-    with ctx.workprec(ctx.prec + exponent.ceil().bit_length()):
+    with working_precision(working_bits() + exponent.ceil().bit_length()):
         return arb(base) ** arb(exponent)

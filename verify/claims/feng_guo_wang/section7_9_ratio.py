@@ -4,11 +4,12 @@ from collections.abc import Callable, Iterator
 from fractions import Fraction
 from itertools import pairwise, product
 
-from flint import arb, ctx, fmpq
+from flint import arb, fmpq
 lazy from mpmath import mp
 lazy from sympy import log, oo
 
 from exact.base.numbers import Number, ball
+from exact.base.precision import working_precision
 from exact.theory.entropy_ratio import Log, bridge_chance, entropy, entropy_ratio, limiting_ratio
 from verify.language.comparison import at_most, less
 from verify.language.declaration import Comparisons, Decoy, claim
@@ -86,7 +87,7 @@ def _ladder(x: Point, number: Callable[[fmpq], Number], log: Log, direction: int
     decoys=[Decoy("t rises", _MIDDLE, direction=-1)],
 )
 def falls_in_balls(x: Point, direction: int = 1) -> Comparisons:
-    with ctx.workprec(4 * _DIGITS):
+    with working_precision(4 * _DIGITS):
         return [less(b, a) for a, b in pairwise(_ladder(x, arb, arb.log, direction))]
 
 
@@ -142,7 +143,7 @@ def both_ends_are_sharp(case: Point, at: str = "1") -> Comparisons:
     decoys=[Decoy("0.501 for 1/2", Point(p=1 - _TINY, alpha=1), low=fmpq(501, 1000))],
 )
 def bounded_in_balls(x: Point, low: fmpq = fmpq(1, 2)) -> Comparisons:
-    with ctx.workprec(4 * _DIGITS):
+    with working_precision(4 * _DIGITS):
         value = limiting_ratio(arb(x["p"]), arb(x["alpha"]), arb.log)
         return [less(low, value, "lower end"), less(value, 2, "upper end")]
 
