@@ -14,9 +14,9 @@ from exact.elimination.marginals import marginals, marginals_and_agreements
 from exact.elimination.method import LIMITS
 from exact.elimination.order import find_order
 from exact.elimination.partition import log_partition
-from exact.models.families import as_graph
 from exact.models.graph import Graph
 from exact.models.model import Model
+from exact.models.sources import as_graph
 
 
 def uneven(name: str, shuffled: bool = True) -> Model:

@@ -15,10 +15,10 @@ lazy from exact.definitions.laws import law
 lazy from exact.elimination.marginals import marginals
 lazy from exact.elimination.partition import log_partition, partition_function
 lazy from exact.mixing import distance_curve, mixing_time
-lazy from exact.models.formats import model_from_json, read_graph, read_model
 lazy from exact.models.formats.matrices import read_matrix
 lazy from exact.models.graph import Graph
-lazy from exact.models.model import Model
+lazy from exact.models.model import Model, model_from_json, read_model
+lazy from exact.models.sources import read_graph
 lazy from exact.sampling.perfect import perfect_samples
 lazy from exact.sampling.simulation import simulate
 lazy from exact.spectra.gaps import gap, spectrum

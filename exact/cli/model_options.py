@@ -50,6 +50,9 @@ class ModelOptions:
     field: Annotated[
         str | None, option("--field", "H", "The field that goes with --coupling. Default: 0.")
     ] = None
+    temperature: Annotated[
+        str | None, option("--temperature", "T", "Divides the couplings and fields. Default: 1.")
+    ] = None
     model_file: Annotated[
         str | None, option("--model", "FILE", "A model in JSON: a file, or the text itself.")
     ] = None
@@ -76,6 +79,7 @@ class ModelOptions:
             "coupling": self.coupling,
             "lambda": self.lam,
             "field": self.field,
+            "temperature": self.temperature,
         }
         return {name: text for name, text in typed.items() if text is not None}
 

@@ -9,14 +9,17 @@ import math
 from collections.abc import Callable, Iterator, Mapping, ValuesView
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
 
 from exact.base.errors import InputError
-from exact.base.numbers import Floats, Numbers
+from exact.base.numbers import Floats, Numbers, rational
 from exact.models.adjacency import interactions
+from exact.models.formats import Spec, naming, network_of_json, read_network
 from exact.models.graph import Graph
+from exact.models.scaled import Scaled
 from exact.models.sources import as_network
 
 
@@ -47,6 +50,7 @@ class Model:
         lam: Any = None,
         coupling: Any = None,
         field: Any = None,
+        temperature: Any = None,
     ) -> None:
         network = as_network(graph)
         if beta is None and coupling is None:
@@ -67,8 +71,13 @@ class Model:
             on_vertices = 1 if is_rational else 0
         object.__setattr__(self, "graph", network.graph)
         object.__setattr__(self, "is_rational", is_rational)
-        object.__setattr__(self, "edge_values", self._on_edges(on_edges))
-        object.__setattr__(self, "vertex_values", self._on_vertices(on_vertices))
+        values = self._on_edges(on_edges), self._on_vertices(on_vertices)
+        if temperature is not None:
+            if is_rational or rational(temperature) <= 0:
+                raise InputError("a temperature is positive, and divides a coupling and a field")
+            factor = 1 / rational(temperature)
+            values = Scaled(values[0], factor), Scaled(values[1], factor)
+        vars(self).update(edge_values=values[0], vertex_values=values[1])
 
     @classmethod
     def from_matrix(cls, coupling: Any, *, field: Any = 0, labels: Any = None) -> Self:
@@ -193,6 +202,17 @@ class Model:
                 "a coupling or a field may have either sign"
             )
         return values
+
+
+def read_model(path: Spec) -> Model:
+    network = read_network(Path(path))
+    with naming(path):
+        return Model(network)
+
+
+def model_from_json(content: Any) -> Model:
+    """The inverse of `Model.to_json`."""
+    return Model(network_of_json(content))
 
 
 def _looked_up(name: str, given: Mapping[Any, Any], keys: list[Any]) -> list[Any]:

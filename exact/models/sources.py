@@ -7,6 +7,7 @@ import numpy as np
 
 from exact.base.errors import InputError
 from exact.models.adjacency import from_adjacency
+from exact.models.formats import Spec, read_network
 from exact.models.graph import Graph
 from exact.models.network import EDGE_PARAMETERS, VERTEX_PARAMETERS, Network, attribute_columns
 
@@ -17,8 +18,6 @@ def as_network(source: Any) -> Network:
     if isinstance(source, Graph):
         return Network(source)
     if isinstance(source, str | os.PathLike):
-        from exact.models.formats import read_network
-
         return read_network(source)
     if hasattr(source, "is_directed") and hasattr(source, "nodes"):
         return _from_networkx(source)
@@ -30,6 +29,15 @@ def as_network(source: Any) -> Network:
         "a graph is a name, a file, a Graph, a NetworkX graph, a list of edges or an adjacency "
         f"matrix, not {type(source).__name__}"
     )
+
+
+def as_graph(graph: Any) -> Graph:
+    """The graph of anything that `Model` takes as one."""
+    return as_network(graph).graph
+
+
+def read_graph(spec: Spec) -> Graph:
+    return read_network(spec).graph
 
 
 def _from_networkx(graph: Any) -> Network:

@@ -12,9 +12,9 @@ import scipy
 
 from exact.base.errors import InputError
 from exact.base.numbers import Vector
-from exact.models.families import as_graph
 from exact.models.graph import Graph
 from exact.models.model import Model
+from exact.models.sources import as_graph
 
 DENSE_VERTICES = 1500
 LANCZOS_ERROR = 1e-3

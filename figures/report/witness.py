@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from exact.base.errors import InputError
-from exact.models.formats import model_from_json
 from exact.models.graph import Graph
+from exact.models.model import model_from_json
 from exact.models.network import EDGE_PARAMETERS, VERTEX_PARAMETERS
 from figures.models import SYMBOLS
 

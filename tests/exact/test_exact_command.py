@@ -119,7 +119,7 @@ def test_exact_z_of_any_length(answer):
         ("partition --graph petersen --beta 2 --lambda 0", "must be positive"),
         ("partition --graph petersen --coupling 1 --exact", "irrational"),
         ("partition --graph g6:B! --beta 2", "not graph6"),
-        ("partition --graph torus:2x2 --beta 2", "edge 0-1 occurs twice"),
+        ("partition --graph torus:2x2 --beta 2", "3 vertices or more"),
         ("partition --graph complete:1000000 --beta 2", "the limit is"),
         ("partition --model missing.json", "cannot read missing.json"),
         ("partition --graph petersen --beta 2 --csv no/folder.csv", "cannot write"),

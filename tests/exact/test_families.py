@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 import scipy
 
+import exact
 from exact.base.errors import InputError, TooLarge
 from exact.models.families import atlas, named_graph
 
@@ -30,19 +31,42 @@ def as_networkx(graph):
         ("empty:3", nx.empty_graph(3)),
         ("grid:3x4", nx.grid_2d_graph(3, 4)),
         ("torus:3X5", nx.grid_2d_graph(3, 5, periodic=True)),
+        ("torus:3x4x5", nx.grid_graph([3, 4, 5], periodic=True)),
+        ("bipartite:2x5", nx.complete_bipartite_graph(2, 5)),
+        ("tree:3:0", nx.empty_graph(1)),
+        ("tree:4:1", nx.star_graph(4)),
         ("regular:4:5:9", nx.complete_graph(5)),
     ],
 )
 def test_families_match_networkx(spec, expected):
-    assert nx.is_isomorphic(as_networkx(named_graph(spec)), expected)
+    graph = named_graph(spec)
+    assert nx.is_isomorphic(as_networkx(graph), expected)
+    assert graph.m == len(graph.edges) == len(expected.edges)
+
+
+def test_a_regular_tree_has_its_degree_inside_and_its_leaves_at_its_depth():
+    tree = as_networkx(named_graph("tree:4:3"))
+    depths = nx.shortest_path_length(tree, 0)
+    assert nx.is_tree(tree)
+    assert {(depths[v], degree) for v, degree in tree.degree} == {(0, 4), (1, 4), (2, 4), (3, 1)}
+
+
+def test_a_method_refuses_a_large_named_graph_before_its_edges_are_built():
+    model = exact.Model("regular:3:10000000", beta=2)
+    with pytest.raises(TooLarge):
+        exact.log_partition(model)
+    assert "edges" not in vars(model.graph)
 
 
 @pytest.mark.parametrize(
     ("spec", "message"),
     [
-        ("torus:2x2", "edge 0-1 occurs twice"),
-        ("cycle:2", "edge 0-1 occurs twice"),
-        ("cycle:1", "edge 0-0 is a self-loop"),
+        ("torus:2x2", "3 vertices or more"),
+        ("cycle:2", "3 vertices or more"),
+        ("cycle:1", "3 vertices or more"),
+        ("torus:3x3x2", "3 vertices or more"),
+        ("tree:2:3", "use path:N"),
+        ("tree:3:999999999999", "the tree has depth"),
         ("path:0", "no vertices"),
         ("path:-1", "as path:N"),
         ("grid:4", "as grid:RxC"),

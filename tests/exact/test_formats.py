@@ -9,11 +9,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from exact.base.errors import InputError
-from exact.models.formats import read_graph, read_model
 from exact.models.formats.graph6 import format_graph6, parse_graph6, read_graph6
 from exact.models.formats.table import distinct
 from exact.models.graph import Graph
-from exact.models.model import Model
+from exact.models.model import Model, read_model
+from exact.models.sources import read_graph
 
 PATH = {"vertices": [0, 1, 2], "edges": [[0, 1], [1, 2]], "beta": ["5/2", "3"], "lambda": "1"}
 

@@ -17,8 +17,7 @@ import pytest
 
 from exact.base.errors import TooLarge
 from exact.cli.app import run as run_command
-from exact.models.formats import model_from_json
-from exact.models.model import Model
+from exact.models.model import Model, model_from_json
 from figures import catalogue
 from figures.__main__ import app
 from figures.plot import Plot

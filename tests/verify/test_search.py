@@ -8,7 +8,7 @@ import pytest
 from flint import fmpq
 
 from exact.base.errors import InputError
-from exact.models.formats import model_from_json
+from exact.models.model import model_from_json
 from exact.spectra.gaps import gap
 from verify import HAS_EDGES, SPINS, Domain, Models, at_least, at_most, claim, less, recheck, search
 

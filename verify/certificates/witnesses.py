@@ -5,8 +5,9 @@ from typing import Any
 
 from exact.base.errors import InputError, TooLarge
 from exact.base.numbers import rational
-from exact.models.formats import model_from_json, naming
+from exact.models.formats import naming
 from exact.models.formats.model_json import KEYS
+from exact.models.model import model_from_json
 from verify.conjectures.domain import Domain
 from verify.language.declaration import Claim
 from verify.sweeps import Models

@@ -8,10 +8,11 @@ from typing import Any
 
 from exact.base.errors import InputError
 from exact.base.output import note_input
-from exact.models.families import ATLAS_VERTICES, as_graph, atlas
+from exact.models.families import ATLAS_VERTICES, atlas
 from exact.models.formats import naming
 from exact.models.formats.graph6 import read_graph6
 from exact.models.graph import Graph
+from exact.models.sources import as_graph
 
 
 @dataclass

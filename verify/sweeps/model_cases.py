@@ -16,10 +16,10 @@ from exact.definitions.chains import CHAINS, Chain
 from exact.definitions.joint import Joint
 from exact.definitions.laws import LAWS, joint_size, require_tabulable
 from exact.mixing import mixing_times
-from exact.models.families import as_graph
 from exact.models.graph import Graph
 from exact.models.model import Model
 from exact.models.parameters import Parameters
+from exact.models.sources import as_graph
 from exact.spectra.gaps import gap
 from verify.sweeps.cases import Case, Effort, shared, short
 from verify.sweeps.settings import uneven

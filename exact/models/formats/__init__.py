@@ -14,8 +14,6 @@ from exact.models.families import FORMS, family_of, named_graph
 from exact.models.formats import graph6
 from exact.models.formats.edge_list import parse_edge_list
 from exact.models.formats.model_json import network_from_json, parse_json
-from exact.models.graph import Graph
-from exact.models.model import Model
 from exact.models.network import Network
 lazy from exact.models.formats.graphml import parse_graphml
 
@@ -30,25 +28,8 @@ _OTHER_FORMATS = {
 }
 
 
-def read_graph(spec: Spec) -> Graph:
-    """The graph of a name, a `g6:` code or a file.
-
-    >>> read_graph("g6:Bw").m
-    3
-    """
-    return read_network(spec).graph
-
-
-def read_model(path: Spec) -> Model:
-    """The model in a file: JSON, or a graph with its edges' parameters."""
-    network = read_network(Path(path))
-    with naming(path):
-        return Model(network)
-
-
-def model_from_json(content: Any) -> Model:
-    """The inverse of `Model.to_json`."""
-    return Model(network_from_json(content, partial(_read, folder=Path())))
+def network_of_json(content: Any) -> Network:
+    return network_from_json(content, partial(_read, folder=Path()))
 
 
 def read_network(spec: Spec) -> Network:

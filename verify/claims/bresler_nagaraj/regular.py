@@ -14,9 +14,10 @@ from flint import fmpq
 from exact.base.errors import InputError, TooLarge
 from exact.base.numbers import Vector, rational
 from exact.definitions.laws import law
-from exact.models.families import as_graph, atlas, named_graph
+from exact.models.families import atlas, named_graph
 from exact.models.graph import Graph
 from exact.models.model import Model
+from exact.models.sources import as_graph
 from exact.stein.cube import set_sizes, walsh_transform
 from exact.stein.rigorous_norms import adjacency, exact_expansion
 from verify.sweeps import Sweep
