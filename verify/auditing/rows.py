@@ -23,11 +23,15 @@ BLOCK_SPINS = 2**16
 
 @dataclass(frozen=True)
 class Rows:
-    """`read(numbers)` gives those rows: a vertex a column, and True for spin 1."""
+    """`read(numbers)` gives those rows: a vertex a column, and True for spin 1.
+
+    `leading` is the shape of the axes that count samples. Rows are numbered along them in C order.
+    """
 
     count: int
     width: int
     read: Callable[[range], Flags]
+    leading: tuple[int, ...] = ()
 
     def blocks(self, numbers: range) -> Iterator[Flags]:
         height = max(1, BLOCK_SPINS // self.width)
@@ -49,7 +53,7 @@ def rows_of(samples: Any, graph: Graph) -> Rows:
     def read(numbers: range) -> Flags:
         return np.unpackbits(packed[_sliced(numbers)], axis=1, count=graph.n).view(bool)
 
-    return Rows(len(packed), graph.n, read)
+    return Rows(len(packed), graph.n, read, (len(packed),))
 
 
 def _in_order(samples: Any, graph: Graph) -> Any:
@@ -89,7 +93,7 @@ def _from_array(given: Any, graph: Graph) -> Rows:
             values, lambda r, c: f"row {numbers[r]}, column {c} is {values[r, c]}"
         )
 
-    return Rows(math.prod(leading), graph.n, read)
+    return Rows(math.prod(leading), graph.n, read, leading)
 
 
 def _sample_axis(shape: tuple[int, ...], graph: Graph) -> int:
