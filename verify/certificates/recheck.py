@@ -8,7 +8,7 @@ from typing import Any
 from exact.base.errors import InputError, TooLarge, Undecided
 from exact.models.formats import naming
 from verify.catalogue import built_in, select
-from verify.certificates.by_definition import by_definition
+from verify.certificates.by_definition import ByDefinition
 from verify.certificates.certificate import Certificate, Sides, read_certificate, violations
 from verify.certificates.witnesses import Outside, case_of
 from verify.conjectures.statement import statement
@@ -16,6 +16,7 @@ from verify.language.comparison import Comparison, Status
 from verify.language.declaration import Claim
 from verify.running.judge import Judge
 from verify.sweeps.cases import Case, Effort
+from verify.sweeps.model_cases import ModelCase
 
 
 @dataclass(frozen=True)
@@ -46,7 +47,9 @@ def recheck(certificate: Path | str | Mapping[str, Any], *claims: Path | str | C
         case = case_of(claim, stored.witness, stored.free, stored.seed, printed=printed)
     except Outside as outside:
         return Recheck(False, said, f"the witness is outside the claim, which {outside}")
-    valid, reason = _verdict(claim, by_definition(case), stored)
+    if isinstance(case, ModelCase):
+        case = case.solved_by(ByDefinition())
+    valid, reason = _verdict(claim, case, stored)
     return Recheck(valid, said, reason)
 
 

@@ -29,7 +29,7 @@ from verify.language.declaration import Claim
 from verify.running.judge import Judge
 from verify.sweeps.cases import Effort
 from verify.sweeps.hypotheses import first_unmet
-from verify.sweeps.model_cases import FLOAT_GAP_ERROR
+from verify.sweeps.model_cases import FLOAT_GAP_ERROR, ModelCase, Solver
 
 UNMET = -1e4
 TIME_ERROR = 1e-9
@@ -80,6 +80,19 @@ class Screen(ABC):
     def _scores(self, points: Floats) -> Floats: ...
 
 
+@dataclass(frozen=True, eq=False)
+class _FromBatch(Solver):
+    model: Any
+    gaps: Callable[[str], Floats]
+    row: int
+
+    def estimated_gap(self, x: ModelCase, chain: str) -> float:
+        estimate = (
+            self.gaps(chain)[self.row] if x.model is self.model and chain in CHAINS else np.nan
+        )
+        return gap(x.model, chain) if np.isnan(estimate) else float(estimate)
+
+
 class _OneByOne(Screen):
     """Any claim, by running its check at `Effort.SCREEN`."""
 
@@ -94,14 +107,9 @@ class _OneByOne(Screen):
         return np.array([self._score(point, i, gaps) for i, point in enumerate(points)])
 
     def _score(self, point: Floats, row: int, gaps: Callable[[str], Floats]) -> float:
-        def estimated_gap(chain: str) -> float:
-            """Where the batch has none, the ordinary solver raises the reason."""
-            estimate = gaps(chain)[row] if chain in CHAINS else np.nan
-            return gap(x.model, chain) if np.isnan(estimate) else float(estimate)
-
         try:
             x = self.domain.case(self.graph, point)
-            x.estimated_gap = estimated_gap  # type: ignore[method-assign]
+            x = x.solved_by(_FromBatch(x.model, gaps, row))
             if unmet := first_unmet([*self.domain.domain, *self.claim.assumes], x):
                 self.silence = f"needs {unmet.text}"
                 return np.nan

@@ -1,10 +1,11 @@
 """A model as a claim sees it: exact parameters, laws and chains, and rigorous gaps."""
 
+import copy
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from random import Random
-from typing import Any
+from typing import Any, Self
 
 from flint import arb
 
@@ -90,12 +91,49 @@ class GraphCase(Case):
         return f"{graph_name(self.graph)}, all parameters"
 
 
+class Solver:
+    """Where a case gets its gaps and mixing times. This one uses the fast methods."""
+
+    def gap(self, x: ModelCase, chain: str, effort: Effort) -> tuple[Number, bool]:
+        """The gap, and whether it is rigorous. A chain too large for the effort gets less."""
+        if effort is Effort.EXACT:
+            with suppress(TooLarge):
+                return algebraic_gap(x.model, chain), True
+            return x.solved_gap(self, chain, Effort.CERTIFIED)
+        if effort is Effort.CERTIFIED:
+            with suppress(TooLarge):
+                return certified_gap(x.model, chain).ball, True
+        estimate = self.estimated_gap(x, chain)
+        return arb(estimate, estimate * FLOAT_GAP_ERROR), False
+
+    def estimated_gap(self, x: ModelCase, chain: str) -> float:
+        """The gap in doubles."""
+        return gap(x.model, chain)
+
+    def mixing_times(self, x: ModelCase, chain: str, epsilons: Sequence[Any]) -> list[int]:
+        return mixing_times(x.model, chain, epsilons)
+
+
 class ModelCase(GraphCase):
     """A model with rational parameters."""
+
+    solver = Solver()
 
     def __init__(self, model: Model) -> None:
         super().__init__(model.graph)
         self.model = model
+
+    def solved_by(self, solver: Solver) -> Self:
+        """The same case with another solver, which also serves the cases beside it."""
+        twin = copy.copy(self)
+        twin.solver = solver
+        return twin
+
+    def beside[C: Case](self, other: C) -> C:
+        joined = super().beside(other)
+        if isinstance(joined, ModelCase):
+            joined.solver = self.solver
+        return joined
 
     @property
     @shared
@@ -116,30 +154,22 @@ class ModelCase(GraphCase):
 
     def gap(self, chain: str) -> Number:
         """The spectral gap: a ball, or an exact number where a tie has to be decided."""
-        value, rigorous = self._gap(chain, self.effort)
+        value, rigorous = self.solved_gap(self.solver, chain, self.effort)
         if not rigorous:
             self.caveats.add(f"gaps of large chains in floating point, to {FLOAT_GAP_ERROR:g}")
         return value
 
-    def estimated_gap(self, chain: str) -> float:
-        """In doubles. A search puts its own in place of this, having done many cases at once."""
-        return gap(self.model, chain)
-
     @shared
-    def _gap(self, chain: str, effort: Effort) -> tuple[Number, bool]:
-        if effort is Effort.SCREEN:
-            estimate = self.estimated_gap(chain)
-            return arb(estimate, estimate * FLOAT_GAP_ERROR), False
-        with suppress(TooLarge):
-            if effort is Effort.EXACT:
-                return algebraic_gap(self.model, chain), True
-            return certified_gap(self.model, chain).ball, True
-        return self._gap(chain, Effort.CERTIFIED if effort is Effort.EXACT else Effort.SCREEN)
+    def solved_gap(self, solver: Solver, chain: str, effort: Effort) -> tuple[Number, bool]:
+        return solver.gap(self, chain, effort)
 
-    @shared
     def mixing_times(self, chain: str, *epsilons: Any) -> list[arb]:
         """Whole numbers. They are balls because enclosures, not rationals, establish them."""
-        return [arb(time) for time in mixing_times(self.model, chain, epsilons)]
+        return list(map(arb, self._solved_times(self.solver, chain, epsilons)))
+
+    @shared
+    def _solved_times(self, solver: Solver, chain: str, epsilons: Sequence[Any]) -> list[int]:
+        return solver.mixing_times(self, chain, epsilons)
 
     def mixing_time(self, chain: str, epsilon: Any = "1/4") -> arb:
         return self.mixing_times(chain, epsilon)[0]
