@@ -4,7 +4,7 @@ from pathlib import Path
 
 from exact.base.errors import InputError
 from exact.base.output import written
-from exact.cli.answers import Table
+from exact.base.spreadsheet import write_csv
 from figures.plot import Plot
 from figures.rendering import render
 
@@ -14,12 +14,12 @@ def save(plot: Plot, path: Path | str) -> dict[str, Path]:
     picture = Path(path)
     content = render(plot, picture.suffix[1:].lower())
     data, caption = picture.with_suffix(".csv"), picture.with_suffix(".txt")
-    table = Table(list(plot.rows[0]), [list(row.values()) for row in plot.rows])
+    header = list(plot.rows[0])
     with written(picture, binary=True) as image, written(data) as rows, written(caption) as text:
-        _require_replaceable(data, ",".join(table.header))
+        _require_replaceable(data, ",".join(header))
         _require_replaceable(caption, plot.title)
         image.write(content)
-        table.write_csv(rows)
+        write_csv(rows, header, (row.values() for row in plot.rows))
         text.write(f"{plot.title}. {plot.caption}\n")
     return {"picture": picture, "data": data, "caption": caption}
 

@@ -8,7 +8,7 @@ import typer
 
 import exact
 from exact.base.errors import InputError
-from exact.cli.answers import Table
+from exact.cli.answers import AnswerTable
 from exact.cli.app import Json, examples, print_json
 from exact.cli.model_options import option
 
@@ -57,13 +57,13 @@ def compare(
     if not found.reason:
         shown = means | {"difference": found.difference}
         truth = {key: _mean(value) for key, value in shown.items()}
-    Table.of_one({"statistic": name} | truth).print()
+    AnswerTable.of_one({"statistic": name} | truth).print()
     print()
     rows = [
         (x.name, x.chain, _figure(x.value), x.reason or "says nothing" * x.vacuous)
         for x in found.bounds
     ]
-    Table(["bound", "chain", "value", "note"], rows).print()
+    AnswerTable(["bound", "chain", "value", "note"], rows).print()
 
 
 def imitate(
@@ -94,7 +94,7 @@ def imitate(
     absent = ("low", "high") if found.method == "exact" else ()
     columns = [name for name in asdict(found.errors[0]) if name not in absent]
     rows = [[_figure(getattr(row, name), 4) for name in columns] for row in found.errors]
-    Table(columns, rows).print()
+    AnswerTable(columns, rows).print()
     print("\nThe errors are exact." if found.method == "exact" else "\nlow to high: 95% intervals.")
     for slope in found.exponents:
         fixed, bound = ("order", -0.5) if slope.against == "degree" else ("degree", 1)

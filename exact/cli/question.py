@@ -11,7 +11,7 @@ from typer import Option
 from exact.base.errors import InputError, Undecided
 from exact.base.output import written
 from exact.base.progress import progress
-from exact.cli.answers import Answer, Table
+from exact.cli.answers import Answer, AnswerTable
 from exact.cli.app import Json, print_json
 from exact.cli.model_options import Command, ModelOptions, gathered, option
 from exact.cli.ranges import DEFAULT_POINTS, points_of
@@ -49,7 +49,11 @@ class Question(ModelOptions):
         """The file is opened first, so that a bad path does not cost a long computation."""
         with written(self.csv) if self.csv else nullcontext() as file:
             answer = compute()
-            table = Table.of_many(answer["rows"]) if "rows" in answer else Table.of_one(answer)
+            table = (
+                AnswerTable.of_many(answer["rows"])
+                if "rows" in answer
+                else AnswerTable.of_one(answer)
+            )
             if file:
                 table.write_csv(file)
         if self.as_json:

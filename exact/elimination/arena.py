@@ -15,14 +15,14 @@ from exact.base.errors import require_size
 from exact.base.numbers import Floats, Integers, Vector
 from exact.base.progress import progress
 from exact.elimination import kernels
-from exact.elimination.plan import Plan
+from exact.elimination.plan import EliminationPlan
 
 MAX_MEGABYTES = 8_000
 TAPE_ENTRIES = 2**22
 ENTRIES_BETWEEN_REPORTS = 2**25
 
 
-def leading_terms(plan: Plan, lam: Vector, beta: Vector) -> Vector:
+def leading_terms(plan: EliminationPlan, lam: Vector, beta: Vector) -> Vector:
     """For each step, the term of its table's first entry in which its vertex is at 1."""
     arena = _Arena(plan, lam, beta)
     tables = arena.allocate(tape=0, other_bytes=0)
@@ -31,7 +31,7 @@ def leading_terms(plan: Plan, lam: Vector, beta: Vector) -> Vector:
     return arena.leading
 
 
-def probabilities(plan: Plan, lam: Vector, beta: Vector) -> tuple[Floats, Floats]:
+def probabilities(plan: EliminationPlan, lam: Vector, beta: Vector) -> tuple[Floats, Floats]:
     """P(spin 1) for each step's vertex, and P(the ends agree) for each of the plan's edges."""
     arena = _Arena(plan, lam, beta)
     tape = min(plan.work, max(TAPE_ENTRIES, 1 << int(plan.width.max())))
@@ -61,7 +61,7 @@ def probabilities(plan: Plan, lam: Vector, beta: Vector) -> tuple[Floats, Floats
 
 
 class _Arena:
-    def __init__(self, plan: Plan, lam: Vector, beta: Vector) -> None:
+    def __init__(self, plan: EliminationPlan, lam: Vector, beta: Vector) -> None:
         self.steps = kernels.Steps(
             plan.width,
             plan.inputs,

@@ -10,24 +10,26 @@ import numpy as np
 
 from exact.base.numbers import Floats, Vector
 from exact.base.progress import progress
-from exact.elimination.plan import Plan
+from exact.elimination.plan import EliminationPlan
 from exact.elimination.tree import NONE
 
 _AGREE = np.eye(2, dtype=int)
 
 
-def leading_terms(plan: Plan, on_vertices: Vector, on_edges: Vector) -> Vector:
+def leading_terms(plan: EliminationPlan, on_vertices: Vector, on_edges: Vector) -> Vector:
     """For each step, the term of its table's first entry in which its vertex is at 1."""
     return np.array([terms[1].flat[0] for terms in _forward(plan, on_vertices, on_edges)])
 
 
-def total_weight(plan: Plan, on_vertices: Vector, on_edges: Vector) -> Vector:
+def total_weight(plan: EliminationPlan, on_vertices: Vector, on_edges: Vector) -> Vector:
     """Factors whose product is Z, in an arithmetic that needs no scaling."""
     steps = zip(_forward(plan, on_vertices, on_edges), plan.width, strict=True)
     return np.array([terms.sum() for terms, width in steps if not width])
 
 
-def probabilities(plan: Plan, on_vertices: Vector, on_edges: Vector) -> tuple[Floats, Floats]:
+def probabilities(
+    plan: EliminationPlan, on_vertices: Vector, on_edges: Vector
+) -> tuple[Floats, Floats]:
     """P(spin 1) for each step's vertex, and P(the ends agree) for each of the plan's edges."""
     conditionals = [
         (terms / terms.sum(axis=0)).astype(float) for terms in _forward(plan, on_vertices, on_edges)
@@ -47,7 +49,7 @@ def probabilities(plan: Plan, on_vertices: Vector, on_edges: Vector) -> tuple[Fl
     return ones, agreements
 
 
-def _forward(plan: Plan, on_vertices: Vector, on_edges: Vector) -> Iterator[Vector]:
+def _forward(plan: EliminationPlan, on_vertices: Vector, on_edges: Vector) -> Iterator[Vector]:
     """The terms of each step: the product over its bag, before the sum."""
     tables: dict[int, Vector] = {}
     merge = np.array([1, 0], on_vertices.dtype)

@@ -16,7 +16,7 @@ from exact.base.errors import require_size
 from exact.base.numbers import Flags, Floats, Numbers, Vector, vector
 from exact.base.precision import working_precision
 from exact.elimination.order import Limits
-from exact.elimination.plan import Plan, make_plan
+from exact.elimination.plan import EliminationPlan, make_plan
 from exact.models.model import Model
 from exact.models.parameters import Parameters
 
@@ -30,12 +30,12 @@ MAX_BALL_WORK = 2**23
 ROUNDED_LOG = 2**9  # beyond this, rounding a logarithm to a double would cost its weight digits
 
 
-def plan_for(model: Model, used: Flags, task: str) -> Plan:
+def plan_for(model: Model, used: Flags, task: str) -> EliminationPlan:
     remedy = "Use a narrower graph, or estimate from samples."
     return make_plan(model.graph, used, LIMITS, task, remedy)
 
 
-def choose_method(model: Model, plan: Plan) -> Method:
+def choose_method(model: Model, plan: EliminationPlan) -> Method:
     fields = np.where(plan.eliminates, np.abs(model.log_lam)[plan.vertex], 0)
     # Capped, so that the sums cannot overflow.
     span = np.max(plan.crossing(np.minimum(np.abs(model.log_beta), 2 * EXTENDED_SPAN)) + fields)

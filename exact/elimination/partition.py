@@ -18,7 +18,7 @@ from exact.elimination.method import (
     weights,
 )
 from exact.elimination.order import Limits
-from exact.elimination.plan import Plan, make_plan
+from exact.elimination.plan import EliminationPlan, make_plan
 from exact.models.model import Model
 from exact.models.parameters import Parameters
 lazy from exact.elimination import arena
@@ -61,7 +61,7 @@ def log_partition(model: Model) -> float:
     return log_z
 
 
-def _log_in_balls(model: Model, plan: Plan) -> float:
+def _log_in_balls(model: Model, plan: EliminationPlan) -> float:
     with ball_precision(model):
         factors = arrays.total_weight(plan, *weights(model, "balls"))
         return float(sum(map(arb.log, factors))) + model.log_z_offset

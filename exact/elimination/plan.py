@@ -29,7 +29,7 @@ SMALL_WORK = 2**21
 
 
 @dataclass(frozen=True)
-class Plan:
+class EliminationPlan:
     vertex: Integers
     width: Integers
     inputs: Integers
@@ -68,7 +68,7 @@ class Plan:
         return np.asarray(_loops(self.is_small).accumulated(self.inputs, change) + closed)
 
 
-def make_plan(graph: Graph, used: Flags, limits: Limits, task: str, remedy: str) -> Plan:
+def make_plan(graph: Graph, used: Flags, limits: Limits, task: str, remedy: str) -> EliminationPlan:
     """The plan for the edges `used`. Past the limits, `task` is refused with the `remedy`."""
     require_size(graph.n, MAX_VERTICES, f"{task} was asked for {{}} vertices")
     n, edges = graph.n, graph.edges[used].astype(np.int64)
@@ -91,7 +91,7 @@ def make_plan(graph: Graph, used: Flags, limits: Limits, task: str, remedy: str)
     step[position[eliminates]] = np.flatnonzero(eliminates)
     early, late = step[np.minimum(*ends.T)], step[np.maximum(*ends.T)]
     taken = np.argsort(early, kind="stable")
-    plan = Plan(
+    plan = EliminationPlan(
         vertex=np.where(eliminates, order[position], NONE),
         width=width,
         inputs=rows[:, 2:4].copy(),

@@ -1,4 +1,4 @@
 """Perfect samples (`perfect`) and runs of the seven chains (`simulation`), on graphs of any size.
 
-Both are a `Source` of rows, which threads draw into memory (`samples`) or into files (`files`).
+Both are a `RowSource` of rows, which threads draw into memory (`samples`) or into files (`files`).
 """

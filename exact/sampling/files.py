@@ -18,7 +18,7 @@ import numpy as np
 from exact.base.errors import InputError, require_size
 from exact.base.numbers import Vector
 from exact.base.output import written
-from exact.sampling.samples import TRACES, Source
+from exact.sampling.samples import TRACES, RowSource
 
 _TRACE_ROW = b"%24.17g,%24.17g\n"
 """Wide enough for a sign, the 17 digits that keep a double exactly, and any exponent."""
@@ -31,7 +31,7 @@ class Layout:
     encode: Callable[[Vector], bytes]
 
     @classmethod
-    def of(cls, path: Path, name: str, source: Source) -> Self:
+    def of(cls, path: Path, name: str, source: RowSource) -> Self:
         is_trace = name == "trace"
         shape = (source.rows, len(TRACES)) if is_trace else source.shape(name)
         if path.suffix.lower() == ".npy":
@@ -49,7 +49,7 @@ class Layout:
         return len(self.header) + row * self.row_bytes
 
 
-def save(source: Source, paths: Mapping[str, Path], jobs: int | None) -> None:
+def save(source: RowSource, paths: Mapping[str, Path], jobs: int | None) -> None:
     """Write the "spins", "edges" or "trace" to each path. No file appears until all are whole."""
     if len({path.resolve() for path in paths.values()}) < len(paths):
         raise InputError("two outputs have the same file; give each its own")

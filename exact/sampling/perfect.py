@@ -23,8 +23,8 @@ from exact.models.model import Model
 from exact.sampling.samples import (
     MAX_BYTES_IN_MEMORY,
     Fill,
+    RowSource,
     Samples,
-    Source,
     quantities,
     root_key,
     seed_or_fresh,
@@ -68,7 +68,7 @@ def perfect_source(
     seed: int | None,
     keep: str | Collection[str],
     schedule: Schedule = "sweep",
-) -> Source:
+) -> RowSource:
     require_monotone(model)
     count, printed = whole_number("count", count, 0), _is_printed(schedule)
     seed = seed_or_fresh(seed)
@@ -86,7 +86,7 @@ def perfect_source(
 
         return fill_for
 
-    return Source(model, seed, count, 1, quantities(keep), _meter(count), prepare)
+    return RowSource(model, seed, count, 1, quantities(keep), _meter(count), prepare)
 
 
 def coalescence_times(

@@ -55,7 +55,7 @@ class Samples:
 
 
 @dataclass(frozen=True)
-class Source:
+class RowSource:
     """`runs` independent runs of `length` rows, one run after another.
 
     `prepare()` builds the shared tables, and its result gives each thread its own `Fill`. That is

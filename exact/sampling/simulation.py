@@ -18,8 +18,8 @@ from exact.models.model import Model
 from exact.sampling.samples import (
     TRACES,
     Fill,
+    RowSource,
     Samples,
-    Source,
     quantities,
     root_key,
     seed_or_fresh,
@@ -77,7 +77,7 @@ def chain_source(
     runs: int,
     seed: int | None,
     keep: str | Collection[str],
-) -> Source:
+) -> RowSource:
     dynamics, keep, seed = dynamics_on(model, chain), quantities(keep), seed_or_fresh(seed)
     count, runs = whole_number("count", count, 0), whole_number("runs", runs, 1)
     steps, burn_in = whole_number("steps", steps, 1), whole_number("the burn-in", burn_in, 0)
@@ -94,7 +94,7 @@ def chain_source(
         plan = partial(Plan, root_key(seed), count, burn_in, steps, state, wants_spins)
         return lambda pulse: partial(kernel(), plan(pulse))
 
-    return Source(model, seed, runs, count, keep, Meter(chain, "steps", total), prepare)
+    return RowSource(model, seed, runs, count, keep, Meter(chain, "steps", total), prepare)
 
 
 def _kernel_maker(model: Model, chain: str) -> Callable[[], Callable[..., None]]:
