@@ -27,7 +27,8 @@ from verify.views import phrases
 VERDICTS = {
     Verdict.HOLDS: "No violation, on instances that met the hypotheses and where the statement "
     "says something.",
-    Verdict.VACUOUS: "True, but empty or astronomically weak on every instance tried.",
+    Verdict.VACUOUS: "Not violated, but not tested either: on every instance tried, nothing at all "
+    "could violate the bound, or it is loose by over 10^50.",
     Verdict.ERRATUM: "False as printed. A stored witness refutes it, and the corrected form holds.",
     Verdict.ASYMPTOTIC: "True in the limit, though not at every size. It is no error.",
     Verdict.UNTESTABLE: "No finite computation bears on it.",

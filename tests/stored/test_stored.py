@@ -32,6 +32,9 @@ def test_a_model():
 
 def test_a_result():
     stored = json.loads((FORMAT_1 / "result.json").read_bytes())
+    for paper in stored["papers"]:
+        del paper["assessment"]  # A fixed sentence, and no result.
+        paper["main_results"] = []
     assert json.loads(json.dumps(verify.read_run(FORMAT_1 / "result.json").to_json())) == stored
 
 

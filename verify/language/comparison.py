@@ -6,25 +6,25 @@ are compared entry by entry, and the worst entry is kept.
 """
 
 import math
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from enum import IntEnum
-from fractions import Fraction
 from functools import cache
 from typing import Any
 
 import numpy as np
 from flint import arb, fmpq, fmpz
 
-from exact.base.matrix import Matrix
-from exact.base.numbers import Number, Vector, vector
+from exact.base.numbers import Number, Vector
 from exact.base.precision import working_bits
 from exact.base.symbolic import RationalFunction
 from exact.certify.algebraic import Algebraic
+from verify.language.sides import aligned, plain
 from verify.language.verdicts import Evidence, weakest
 
 TOLERANCE = 1e-9
 """Relative: for doubles, and the widest that two overlapping balls may be and count as a tie."""
+ASTRONOMICAL = 50
+"""A bound that is loose by more than this power of ten says nothing."""
 
 _EVIDENCE_OF = (
     (RationalFunction, Evidence.SYMBOLIC),
@@ -62,6 +62,12 @@ class Comparison:
     vacuous: bool = False
     terms: str = ""
     """The tolerance, false-alarm rate or trusted fact that the evidence rests on."""
+    is_main: bool = False
+    """Whether it has a trivial bound. If any comparison has, only those decide what is vacuous."""
+
+    def __bool__(self) -> bool:
+        """`first and second`, or `all(...)` of comparisons, would drop a violated one."""
+        raise TypeError("a comparison is neither true nor false; yield each one")
 
 
 @dataclass(frozen=True)
@@ -77,30 +83,60 @@ def equal(left: Any, right: Any, label: str = "", *, scale: float = 0) -> Compar
 
 
 def at_most(
-    small: Any, large: Any, label: str = "", *, vacuous: bool = False, scale: float = 0
+    small: Any,
+    large: Any,
+    label: str = "",
+    *,
+    trivially: Any = None,
+    vacuous: bool = False,
+    scale: float = 0,
 ) -> Comparison:
-    """small <= large. Set `vacuous` where the bound is empty or astronomically weak.
+    """small <= large, where `large` is the bound.
+
+    `trivially` is the most that `small` could be for any law or chain at all: 1 for a probability,
+    or `math.inf` for a time. The comparison is vacuous if the bound is no better than that, or is
+    over 10^50 times too large. `vacuous` says so outright. `scale` is as in `equal`.
 
     >>> at_most(fmpq(1, 20), fmpq(1, 2)).log10_ratio
     -1.0
+    >>> at_most(fmpq(1, 20), 3, trivially=1).vacuous
+    True
     """
-    return replace(_compare(small, "<=", large, label, scale), vacuous=vacuous)
+    comparison = _compare(small, "<=", large, label, scale)
+    if trivially is not None:
+        comparison = _as_bound(comparison, _cannot_fail(trivially, "<=", large))
+    return replace(comparison, vacuous=True) if vacuous else comparison
 
 
 def at_least(
-    large: Any, small: Any, label: str = "", *, vacuous: bool = False, scale: float = 0
+    large: Any,
+    small: Any,
+    label: str = "",
+    *,
+    trivially: Any = None,
+    vacuous: bool = False,
+    scale: float = 0,
 ) -> Comparison:
-    """large >= small, which is reported as small <= large."""
-    return at_most(small, large, label, vacuous=vacuous, scale=scale)
+    """large >= small, where `small` is the bound. It is reported as small <= large.
+
+    `trivially` is the least that `large` could be, such as 0 for a gap. See `at_most`.
+    """
+    comparison = at_most(small, large, label, vacuous=vacuous, scale=scale)
+    if trivially is not None:
+        comparison = _as_bound(comparison, _cannot_fail(small, "<=", trivially))
+    return comparison
 
 
-def less(small: Any, large: Any, label: str = "") -> Comparison:
-    """small < large. Sides that cannot be told apart are undecided."""
-    return _compare(small, "<", large, label, 0)
+def less(small: Any, large: Any, label: str = "", *, trivially: Any = None) -> Comparison:
+    """small < large. Sides that cannot be told apart are undecided. See `at_most`."""
+    comparison = _compare(small, "<", large, label, 0)
+    if trivially is not None:
+        comparison = _as_bound(comparison, _cannot_fail(trivially, "<", large))
+    return comparison
 
 
 def true(fact: bool | np.bool_, label: str) -> Comparison:
-    """A combinatorial fact, established without rounding. Compare no balls or doubles in it."""
+    """A combinatorial fact, established without rounding."""
     if not isinstance(fact, bool | np.bool_):
         raise TypeError(f"true() takes True or False, not a {type(fact).__name__}")
     return Comparison(Status.HOLDS if fact else Status.VIOLATED, Evidence.EXACT, label)
@@ -121,23 +157,42 @@ def as_ball(number: Number) -> arb:
         return number
     if isinstance(number, Algebraic):
         return number.ball(working_bits())
-    return arb(_plain(number))
+    return arb(plain(number))
+
+
+def _cannot_fail(left: Any, relation: str, right: Any) -> bool:
+    """Of a bound and the trivial one. A bound that cannot be told from that earns nothing."""
+    if any(isinstance(side, float) and math.isinf(side) for side in (left, right)):
+        return False
+    lefts, rights, _ = aligned(left, right)
+    return not lefts.size or Status.VIOLATED not in _statuses(lefts, relation, rights, 0)
+
+
+def _as_bound(comparison: Comparison, is_trivial: bool) -> Comparison:
+    is_astronomical = (comparison.log10_ratio or 0) < -ASTRONOMICAL
+    vacuous = comparison.vacuous or is_trivial or is_astronomical
+    return replace(comparison, vacuous=vacuous, is_main=True)
+
+
+def _statuses(lefts: Vector, relation: str, rights: Vector, scale: float) -> Vector:
+    types = _types(lefts) | _types(rights)
+    if _evidence(types) is Evidence.NUMERIC:
+        (lefts, left_doubt), (rights, right_doubt) = _doubles(lefts), _doubles(rights)
+        return _judge_doubles(lefts, relation, rights, scale, left_doubt + right_doubt)
+    if types & {arb, Algebraic}:
+        return np.array([_judge(a, relation, b) for a, b in zip(lefts, rights, strict=True)])
+    return np.where(_EXACTLY[relation](lefts, rights), Status.HOLDS, Status.VIOLATED)
 
 
 def _compare(left: Any, relation: str, right: Any, label: str, scale: float) -> Comparison:
-    lefts, rights, locate = _aligned(left, right)
+    lefts, rights, locate = aligned(left, right)
     if not lefts.size:
         return Comparison(Status.HOLDS, Evidence.EXACT, label, vacuous=True)
-    types = _types(lefts) | _types(rights)
-    evidence, terms = _evidence(types), ""
+    statuses = _statuses(lefts, relation, rights, scale)
+    evidence, terms = _evidence(_types(lefts) | _types(rights)), ""
     if evidence is Evidence.NUMERIC:
-        (lefts, left_doubt), (rights, right_doubt) = _doubles(lefts), _doubles(rights)
-        statuses = _judge_doubles(lefts, relation, rights, scale, left_doubt + right_doubt)
+        lefts, rights = _doubles(lefts)[0], _doubles(rights)[0]
         terms = f"relative tolerance {TOLERANCE:g}"
-    elif types & {arb, Algebraic}:
-        statuses = np.array([_judge(a, relation, b) for a, b in zip(lefts, rights, strict=True)])
-    else:
-        statuses = np.where(_EXACTLY[relation](lefts, rights), Status.HOLDS, Status.VIOLATED)
     status = Status(statuses.max())
     candidates = np.flatnonzero(statuses == status)
     worst, log10_ratio = 0, None
@@ -146,44 +201,9 @@ def _compare(left: Any, relation: str, right: Any, label: str, scale: float) -> 
     if status is Status.TIED:
         evidence, terms = Evidence.NUMERIC, f"ties are equal within enclosures of {TOLERANCE:g}"
     index = candidates[worst]
-    sides = _plain(lefts[index]), relation, _plain(rights[index])
+    sides = plain(lefts[index]), relation, plain(rights[index])
     entry = tuple(map(int, locate(index)))
     return Comparison(status, evidence, label, *sides, entry, log10_ratio, terms=terms)
-
-
-def _aligned(left: Any, right: Any) -> tuple[Vector, Vector, Callable[[Any], tuple[Any, ...]]]:
-    """Both sides as flat arrays, and what gives the position of an entry."""
-    if isinstance(left, Matrix) and isinstance(right, Matrix):
-        if left.shape != right.shape:
-            raise ValueError(f"cannot compare shapes {left.shape} and {right.shape}")
-        places = [side.rows * side.shape[1] + side.columns for side in (left, right)]
-        union = places[0] if np.array_equal(places[0], places[1]) else np.union1d(*places)
-        sides = [np.zeros(len(union), side.values.dtype) for side in (left, right)]
-        for flat, place, side in zip(sides, places, (left, right), strict=True):
-            flat[np.searchsorted(union, place)] = side.values
-        return sides[0], sides[1], lambda index: divmod(union[index], left.shape[1])
-    lefts, rights = _array(left), _array(right)
-    if lefts.shape != rights.shape:
-        if lefts.ndim and rights.ndim:
-            raise ValueError(f"cannot compare shapes {lefts.shape} and {rights.shape}")
-        lefts, rights = np.broadcast_arrays(lefts, rights)
-    return lefts.ravel(), rights.ravel(), lambda index: np.unravel_index(index, lefts.shape)
-
-
-def _array(side: Any) -> Vector:
-    array = np.asarray(side.dense() if isinstance(side, Matrix) else side)
-    if array.dtype.kind == "f":
-        return array
-    array = array.astype(object)
-    if set(map(type, array.flat)) <= {fmpq, arb, int}:
-        return array
-    return vector(map(_plain, array.flat)).reshape(array.shape)
-
-
-def _plain(number: Number) -> Number:
-    if isinstance(number, Fraction):
-        return fmpq(number.numerator, number.denominator)
-    return number.item() if isinstance(number, np.generic) else number
 
 
 def _types(values: Vector) -> frozenset[type]:
@@ -199,9 +219,12 @@ def _evidence(types: frozenset[type]) -> Evidence:
 
 
 def _doubles(values: Vector) -> tuple[Vector, Vector]:
-    """With what each loses: a ball's radius, and the least double where it would underflow to 0."""
+    """With what each loses: the last places of a shorter float, a ball's radius, and the least
+    double where it would underflow to 0."""
     if values.dtype != object:
-        return values, np.zeros(len(values))
+        is_short = values.dtype.itemsize < 8
+        doubt = 4 * np.spacing(abs(values)) if is_short else np.zeros(len(values))
+        return values.astype(float), doubt.astype(float)
     balls = list(map(as_ball, values))
     lost = [float(x.rad()) + math.ulp(0) * (not x.is_zero()) for x in balls]
     return np.array(balls, float), np.array(lost)

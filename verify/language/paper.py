@@ -27,8 +27,8 @@ class Paper:
     name: str
     title: str
     text_checked: str
-    assessment: str = ""
-    """What the errata amount to. It is reported only when a run of all the claims is green."""
+    main_results: list[str] = field(default_factory=list)
+    """The ids of the claims that the conclusion reports one by one."""
     prefix: str = ""
     """What the ids of its claims start with."""
     equations: int = 0

@@ -1,6 +1,7 @@
 """Running one check on one case, raising the precision until the arithmetic can tell."""
 
 import traceback
+import warnings
 from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from decimal import Decimal
@@ -18,6 +19,7 @@ from verify.language.declaration import Claim, Pin
 from verify.language.verdicts import Evidence, weakest
 from verify.result import Finding
 from verify.sweeps.cases import Case, Effort
+from verify.sweeps.hypotheses import examples, unasked
 
 _SHORT = 40
 
@@ -54,9 +56,21 @@ class Judge:
             refined = self.attempt(claim, case, Effort.EXACT, changes)
             outcome = outcome if refined.problem else refined
         if outcome.status is Status.VIOLATED and not changes:
-            concrete = (self.outcome(claim, special) for special in case.specialisations())
-            return next((o for o in concrete if o.status is Status.VIOLATED), outcome)
+            return self._at_an_example(claim, case, outcome)
         return outcome
+
+    def _at_an_example(self, claim: Claim, case: Case, violated: Outcome) -> Outcome:
+        """Free variables ignore a hypothesis on the parameters, so a witness has to meet it."""
+        concrete = (self.outcome(claim, example) for example in examples(claim.assumes, case))
+        if witness := next((o for o in concrete if o.status is Status.VIOLATED), None):
+            return witness
+        if ignored := unasked(claim.assumes, case):
+            problem = (
+                f"it is no identity on {case}, but it needs {ignored[0].text}, which cannot be "
+                "imposed on free variables; check it over Models()"
+            )
+            return Outcome(Status.UNDECIDED, problem=problem)
+        return violated
 
     def attempt(
         self, claim: Claim, case: Case, effort: Effort, changes: Mapping[str, Any] = {}
@@ -93,8 +107,12 @@ class Judge:
 
 def _yielded(claim: Claim, x: Case, changes: Mapping[str, Any]) -> list[Comparison | Measurement]:
     assert claim.check is not None
+    x.guard_integers()
     # Arb leaves the processor's flags set, which numpy would report. A NaN is never a pass anyway.
-    with np.errstate(all="ignore"):
+    # A single machine number that overflows is another matter: it may wrap around to anything.
+    with np.errstate(all="ignore", over="warn"), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "overflow encountered", RuntimeWarning)
+        warnings.filterwarnings("error", "overflow encountered in scalar", RuntimeWarning)
         returned = claim.check(x, **changes)
         yielded: list[Any] = list(returned) if isinstance(returned, Iterable) else [returned]
     for item in yielded:
@@ -115,12 +133,15 @@ def _summarised(yielded: list[Comparison | Measurement], x: Case) -> Outcome:
     # One violation refutes a claim, but it holds only on the weakest of its comparisons.
     grounds = [worst] if status is Status.VIOLATED else comparisons
     kinds = {comparison.evidence for comparison in grounds}
+    if x.enclosures and kinds == {Evidence.EXACT} and not all(c.relation for c in grounds):
+        x.caveats.add("a fact that the check itself read off an enclosure")
     if x.caveats:
         kinds.add(Evidence.NUMERIC)
+    main = [comparison for comparison in comparisons if comparison.is_main] or comparisons
     outcome = Outcome(
         status,
         weakest(kinds),
-        vacuous=not telling,
+        vacuous=status is not Status.VIOLATED and all(c.vacuous for c in main),
         log10_ratio=worst.log10_ratio,
         terms=tuple({comparison.terms for comparison in grounds if comparison.terms} | x.caveats),
         measurements=measurements,

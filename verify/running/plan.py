@@ -6,7 +6,7 @@ from exact.base.errors import InputError
 from exact.models.model import Model
 from verify.language.declaration import Claim
 from verify.sweeps.cases import Case
-from verify.sweeps.hypotheses import first_unmet
+from verify.sweeps.hypotheses import admits, first_unmet
 from verify.sweeps.levels import Level
 
 
@@ -22,7 +22,7 @@ class Plan:
 def plan_sweeps(claim: Claim, level: Level, seed: int) -> Plan:
     cases, descriptions = [], []
     for sweep in claim.over:
-        admitted = [x for x in sweep.cases(level, seed) if not first_unmet(claim.assumes, x)]
+        admitted = [x for x in sweep.cases(level, seed) if admits(claim.assumes, x)]
         if admitted:
             cases += admitted
             descriptions.append(sweep.describe(admitted, level))

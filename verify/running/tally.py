@@ -88,7 +88,8 @@ def tally(
         erratum=_erratum(claim),
         measurements=[text for outcome in outcomes for text in outcome.measurements],
     )
-    telling = [outcome for outcome in counted if not outcome.vacuous] or counted
+    # The sharpest constant has to hold on the vacuous instances too.
+    telling = [outcome for outcome in counted if claim.constant or not outcome.vacuous] or counted
     ratios = [(o.log10_ratio, o) for o in telling if o.log10_ratio is not None]
     if not ratios:
         return result

@@ -12,6 +12,8 @@ from typing import Any, Concatenate, Self
 from flint import fmpq
 
 from exact.base.numbers import rational
+from exact.models.graph import Graph
+from verify.sweeps.whole import WholeGraph
 
 
 class Effort(Enum):
@@ -34,6 +36,8 @@ class Case(ABC):
         self.cache: dict[Hashable, Any] = {}
         self.caveats: set[str] = set()
         """The approximations handed out. Any of them makes the evidence numeric."""
+        self.enclosures: set[str] = set()
+        """The quantities handed out as balls. No bare fact about them counts as exact."""
 
     def __getstate__(self) -> dict[str, Any]:
         """A hypothesis may have left balls in the cache, and those cannot travel to a worker."""
@@ -67,14 +71,20 @@ class Case(ABC):
         """A copy for one run of one check."""
         prepared = copy.copy(self)
         prepared.effort, prepared.cache, prepared.caveats = effort, cache, set()
+        prepared.enclosures = set()
         prepared.rng = Random(f"{seed} {self.key}")
         return prepared
+
+    def guard_integers(self) -> None:
+        """Hand the check a graph whose integers cannot wrap around. For a prepared copy."""
+        if type(graph := vars(self).get("graph")) is Graph:
+            vars(self)["graph"] = WholeGraph(graph)
 
     def beside[C: Case](self, other: C) -> C:
         """Another case, such as a perturbed model, as part of this run."""
         joined = copy.copy(other)
         joined.effort, joined.rng = self.effort, self.rng
-        joined.cache, joined.caveats = self.cache, self.caveats
+        joined.cache, joined.caveats, joined.enclosures = self.cache, self.caveats, self.enclosures
         return joined
 
     def random_rational(self, low: Any, high: Any, *, steps: int = 60) -> fmpq:

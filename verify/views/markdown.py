@@ -30,7 +30,7 @@ def _blocks(run: Run) -> Iterator[str]:
         yield "The [errata](#errata) follow the table, each with a witness to check by hand."
     yield f"The model: {_text(run.model)}." if run.model else ""
     controls = (
-        "To show that the checks can fail, each is also run on near misses or held to reference "
+        "To show that they can fail, checks are also run on near misses or held to reference "
         f"values: {phrases.controls(run.claims)}. "
     )
     yield controls * phrases.has_controls(run.claims) + (

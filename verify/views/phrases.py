@@ -37,8 +37,10 @@ def printable(text: str) -> str:
 
 
 def evidence(claim: ClaimResult) -> str:
-    """As in "certified 412, numeric 9"."""
-    return ", ".join(f"{kind} {count:,}" for kind, count in claim.evidence.items())
+    """As in "certified 412, numeric 9 (30 vacuous)"."""
+    kinds = ", ".join(f"{kind} {count:,}" for kind, count in claim.evidence.items())
+    some_vacuous = 0 < claim.vacuous_instances < claim.instances
+    return f"{kinds} ({claim.vacuous_instances:,} vacuous)" if some_vacuous else kinds
 
 
 def ratio(claim: ClaimResult) -> str:
@@ -94,26 +96,63 @@ def conclusion(run: Run) -> list[str]:
     ]
     if run.exit_status == 2:
         sentences = ["Nothing was checked: every claim skips this model."]
-    return [" ".join(sentences) or "No claim fails.", *(_on(p, run) for p in run.papers)]
+    if not sentences:
+        sentences = ["No claim fails."]
+        if not any(map(_was_tested, run.claims)):
+            sentences.append("But none was put to a test that it could have failed.")
+    paragraphs = (f"{_counts(paper, run)} {findings(paper, run)}".strip() for paper in run.papers)
+    return [" ".join(sentences), *paragraphs]
 
 
-def _on(paper: Paper, run: Run) -> str:
+def findings(paper: Paper, run: Run) -> str:
+    """What the run shows of a paper, from its results alone. The README quotes this."""
     claims = [claim for claim in run.claims if claim.paper == paper.name]
-    listed = statements(claims)
-    errata = sum(claim.verdict is Verdict.ERRATUM for claim in claims)
-    sentences = [f"{paper.name}: {plural(len(claims), 'claim')}"]
-    if listed:
+    sentences = [_standing(claim) for claim in claims if claim.id in paper.main_results]
+    others = [
+        c.id for c in claims if c.verdict is Verdict.VACUOUS and c.id not in paper.main_results
+    ]
+    if others:
+        sentences.append(f"These bounds say nothing on any instance tried: {', '.join(others)}.")
+    if errata := [claim for claim in claims if claim.verdict is Verdict.ERRATUM]:
+        wrong = plural(len(errata), "formula or sentence is", "formulas or sentences are")
+        corrected = plural(sum(map(_was_tested, errata)), "corrected form")
+        sentences.append(f"{wrong} false as printed, and {corrected} held where tried.")
+    if remarks := sum(claim.verdict is Verdict.ASYMPTOTIC for claim in claims):
+        sentences.append(f"{plural(remarks, 'remark')} on large graphs can fail on a small one.")
+    if any(claim.id in paper.main_results for claim in claims):
+        sentences.append("Nothing checks that one step of a proof follows from another.")
+    return " ".join(sentences)
+
+
+def _was_tested(claim: ClaimResult) -> bool:
+    return claim.instances > claim.vacuous_instances
+
+
+def _standing(claim: ClaimResult) -> str:
+    """A sentence on a main result."""
+    name = f"Main result {claim.id}" + " (reconstructed)" * (claim.origin == "reconstructed")
+    if claim.verdict is Verdict.VACUOUS:
+        return f"{name} is vacuous on every instance tried, so it was not tested."
+    if claim.verdict is Verdict.FAILS:
+        return f"{name} fails."
+    if claim.verdict is not Verdict.HOLDS:
+        return f"{name} is {claim.verdict}."
+    digits = math.floor(claim.log10_slack or 0)
+    loose = f", but its bound was loose by a factor of 10^{digits} or more" * (digits >= 1)
+    return f"{name} held on every instance tried{loose}."
+
+
+def _counts(paper: Paper, run: Run) -> str:
+    claims = [claim for claim in run.claims if claim.paper == paper.name]
+    text = f"{paper.name}: {plural(len(claims), 'claim')}"
+    if listed := statements(claims):
         counts = verdict_counts(row.verdict for row in listed)
-        sentences[0] += f" in {plural(len(listed), 'statement')} ({counts})"
+        text += f" in {plural(len(listed), 'statement')} ({counts})"
     if paper.is_excerpt:
         counted = Counter(claim.origin for claim in claims)
         shares = (f"{_ORIGINS[x].partition(':')[0]}: {counted[x]}" for x in _ORIGINS if counted[x])
-        sentences.append(f"Claims {'; '.join(shares)}")
-    if errata:
-        sentences.append(f"{plural(errata, 'formula or sentence is', 'formulas or sentences are')}")
-        sentences[-1] += " false as printed"
-    text = ". ".join(sentences) + "."
-    return f"{text} {paper.assessment}".strip() if run.whole and not run.exit_status else text
+        text += f". Claims {'; '.join(shares)}"
+    return f"{text}."
 
 
 def has_controls(claims: list[ClaimResult]) -> bool:

@@ -7,7 +7,7 @@ PAPER = Paper(
     text_checked="an excerpt that has lost its theorem statements and most of its displayed "
     "formulas. A claim marked as reconstructed is our reading of what they said, and its verdict "
     "is not one on the authors' statement",
-    assessment="Two remarks are true in the limit of large graphs, though not at every size.",
+    main_results=["stein/thm-3.1", "stein/thm-4.2", "stein/moments"],
     prefix="stein/",
     is_excerpt=True,
 )
