@@ -15,8 +15,6 @@ from pathlib import Path
 import pytest
 from markdown_it import MarkdownIt
 
-from verify.catalogue import built_in
-
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
 LOOSELY = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
@@ -69,6 +67,11 @@ def test_the_api_page_lists_the_public_names(package):
     assert sorted(listed) == sorted(importlib.import_module(package).__all__)
 
 
-def test_the_readme_counts_the_errata():
-    errata = sum(c.erratum.verdict == "erratum" for c in built_in().values() if c.erratum)
-    assert f" {errata} formulas or" in (ROOT / "README.md").read_text(encoding="utf-8")
+def test_the_readme_quotes_the_conclusion_of_the_report():
+    """`make verify` writes the report, and `phrases.findings` writes this part of it."""
+    readme = (ROOT / "README.md").read_text(encoding="utf-8").split("## What it finds")[1]
+    report = (ROOT / "paper_checks.md").read_text(encoding="utf-8")
+    headline = re.search(r"\*\*.+?\*\*", report)[0]
+    findings = re.search(r"^- Feng, Guo and Wang: .*?\)\. (.*)$", report, re.MULTILINE)[1]
+    assert headline in readme
+    assert " ".join(re.findall(r"^> (.*)$", readme, re.MULTILINE)) == findings

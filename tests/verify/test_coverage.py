@@ -4,6 +4,8 @@ import pkgutil
 
 import pytest
 
+from exact.models.model import Model
+from verify import ModelCase, check
 from verify.catalogue import built_in, papers
 
 NUMBERED_STATEMENTS = """
@@ -33,6 +35,30 @@ def test_each_definition_names_real_code(definition):
 def test_every_check_has_a_decoy_a_pin_or_a_refuted_printed_form():
     testable = [claim for claim in built_in().values() if not claim.untestable]
     assert [c.id for c in testable if not (c.decoys or c.pins or c.erratum)] == []
+
+
+def test_main_results_are_claims():
+    assert {id for paper, _ in papers() for id in paper.main_results} <= set(built_in())
+
+
+def is_uneven(case):
+    model = getattr(case, "mu", case)
+    return isinstance(model, ModelCase) and len(set(model.beta)) == model.m >= 3
+
+
+def test_a_bound_too_loose_for_a_decoy_has_an_uneven_pin():
+    loose = [c for c in built_in().values() if c.pins and not (c.decoys or c.erratum)]
+    assert [c.id for c in loose if not any(is_uneven(pin.case) for pin in c.pins)] == []
+
+
+@pytest.mark.parametrize("id", ["lemma-5.3", "lemma-5.4", "remark-5.5"])
+def test_no_law_could_violate_the_bounds_on_influences(id):
+    assert check(built_in()[id], level="quick", jobs=1)[id].verdict == "vacuous"
+
+
+def test_one_edge_tests_no_bound_on_the_gap_of_glauber_dynamics():
+    run = check(built_in()["lemma-6.2"], model=Model("path:2", beta=2), jobs=1)
+    assert run["lemma-6.2"].verdict == "vacuous"
 
 
 def test_an_erratum_never_takes_a_statements_own_id():

@@ -33,13 +33,16 @@ class Pin:
     """Both sides of a loose bound at one case, worked out independently.
 
     They are those of the first comparison with this `label`, or of the very first. A fraction must
-    match exactly, and a decimal to its last digit.
+    match exactly, and a decimal to its last digit. `large` is None where only a search gives it.
     """
 
     case: Case
     small: str
-    large: str
+    large: str | None
     label: str | None = None
+
+    def __str__(self) -> str:
+        return f"{self.small} against {self.large or 'any value'}"
 
 
 @dataclass(frozen=True)

@@ -175,7 +175,9 @@ def _spelled(number: Number) -> str:
     return text if len(text.partition("e")[2]) > 6 else f"{Decimal(text).normalize():g}"
 
 
-def _matches(found: Number, pinned: str) -> bool:
+def _matches(found: Number, pinned: str | None) -> bool:
+    if pinned is None:
+        return True
     if "." in pinned:
         expected = arb(pinned, f"1e{Decimal(pinned).as_tuple().exponent}")
         return bool(expected.contains(as_ball(found)))

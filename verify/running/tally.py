@@ -126,7 +126,7 @@ def _broken_control(claim: Claim, controls: Controls) -> str:
             return outcome.problem or f"the decoy '{decoy.what}' is not refuted on {decoy.case}"
     for pin, outcome in zip(claim.pins, controls.pins, strict=True):
         if outcome.status is not Status.HOLDS:
-            expected = f"the pin expects {pin.small} against {pin.large}"
+            expected = f"the pin expects {pin}"
             return outcome.problem or f"{expected}, and the check gives {outcome.finding}"
     if printed := controls.printed:
         if printed.status is not Status.VIOLATED or printed.evidence is None:

@@ -13,7 +13,7 @@ LIMITS = (
     "graph. A statement that holds on the graphs swept could still fail on a larger one.",
     "Asymptotic statements are checked through the explicit bounds in their proofs. Many of those "
     "are loose by large factors at these sizes, as the ratios show, so passing them says little. "
-    "For such a bound a pin holds both sides to values that were worked out independently.",
+    "For such a bound, pins hold it to values that were worked out independently.",
     "A statement about every distribution or function is checked on those that were tried, unless "
     "it is equivalent to one about a spectral gap.",
     "The suite checks statements and the formulas inside proofs. It does not check that each step "

@@ -32,7 +32,7 @@ def declaration(claim: Claim) -> dict[str, Any]:
         "hypotheses": list(dict.fromkeys(h.text for h in (*domains, *claim.assumes))),
         "untestable": claim.untestable,
         "decoys": [f"{decoy.what}, on {decoy.case}" for decoy in claim.decoys],
-        "pins": [f"{pin.small} against {pin.large}, on {pin.case}" for pin in claim.pins],
+        "pins": [f"{pin}, on {pin.case}" for pin in claim.pins],
         "erratum": erratum,
         "code": claim.check and f"{claim.check.__module__}.{claim.check.__name__}",
     }

@@ -55,14 +55,14 @@ def solved_by_pseudo_inverse(x: ModelCase, centring: int = 1) -> Comparisons:
 
 @claim(
     "stein/poisson",
-    "The principal solution solves the Poisson equation, and has mean 0.",
-    r"h=\sum_{t\ge0}P^t(f-\mathbb E_\mu f),\quad h-Ph=f-\mathbb E_\mu f,\quad\mathbb E_\mu h=0",
+    "The principal solution solves the Poisson equation, and has mean 0. "
+    "Tried at a random f; the next claim holds h to its series.",
+    r"h-Ph=f-\mathbb E_\mu f,\quad\mathbb E_\mu h=0",
     over=SOLVED,
     origin="reconstructed",
     decoys=[Decoy("the series from t = 1", EDGE, late=1)],
 )
 def poisson(x: ModelCase, late: int = 0) -> Comparisons:
-    """h comes from a linear system. The next claim holds it to the series."""
     chain, f = x.chain("glauber-ising"), random_function(x, x.n)
     centred = f - x.law("ising") @ f
     h = principal_solution(chain, f) - late * centred
@@ -72,7 +72,8 @@ def poisson(x: ModelCase, late: int = 0) -> Comparisons:
 
 @claim(
     "stein/poisson/series",
-    "The partial sums of the series tend to that solution as fast as the chain mixes.",
+    "The partial sums of the series tend to that solution as fast as the chain mixes. "
+    "Tried for T ≤ 16, at a random f.",
     r"\Big\|h-\sum_{t<T}P^t(f-\mathbb E_\mu f)\Big\|_\infty"
     r"\le\max_x d_{\rm TV}(P^T(x,\cdot),\mu)\,(\max h-\min h)",
     over=INVERTED,

@@ -18,8 +18,9 @@ from verify.claims.bresler_nagaraj.signed import (
     random_function,
     tanh_row_sum,
 )
+from verify.claims.bresler_nagaraj.uneven import UNEVEN_FIELDS
 from verify.language.comparison import at_most, equal
-from verify.language.declaration import Comparisons, Decoy, claim
+from verify.language.declaration import Comparisons, Decoy, Pin, claim
 from verify.sweeps.model_cases import ModelCase, on
 
 NEARLY = fmpq(999, 1000)
@@ -30,7 +31,7 @@ EDGES = Pair(on("path:2", beta=2, lam="1/2"), on("path:2", beta="1/3"))
 @claim(
     "stein/thm-3.1",
     "Two means differ by an average of the Poisson solution's derivatives times the differences "
-    "of the conditional chances.",
+    "of the conditional chances. Tried with two f.",
     r"\mathbb E_\nu f-\mathbb E_\mu f=\mathbb E_\nu\frac1n\sum_i\Delta_ih\,(\nu_i-\mu_i)"
     r",\quad|\mathbb E_\nu f-\mathbb E_\mu f|"
     r"\le\mathbb E_\nu\frac1n\sum_i|\Delta_ih|\,|\nu_i-\mu_i|",
@@ -52,30 +53,35 @@ def comparison(x: Pair, under: str = "nu", factor: fmpq = fmpq(1)) -> Comparison
         h = principal_solution(x.mu.chain("glauber-ising"), f)
         terms = np.array([derivative(h, i) for i in range(x.n)]) * x.conditional_gaps / x.n
         yield equal(nu @ f - mu @ f, law @ terms.sum(axis=0), name)
-        yield at_most(abs(nu @ f - mu @ f), factor * (law @ abs(terms).sum(axis=0)), name)
+        bound = factor * (law @ abs(terms).sum(axis=0))
+        yield at_most(abs(nu @ f - mu @ f), bound, name, trivially=np.ptp(f))
 
 
 @claim(
     "stein/thm-3.1/contractive",
-    "If mu's dynamics is α-contractive, every 1-Lipschitz function obeys a bound with no h in it.",
+    "If mu's dynamics is α-contractive, every 1-Lipschitz function obeys a bound with no h in it. "
+    "Tried with the α of the next claim.",
     r"|\mathbb E_\nu f-\mathbb E_\mu f|\le\frac1{1-\alpha}\,"
     r"\mathbb E_\nu\frac1n\sum_i|\mu_i-\nu_i|",
     over=Pairs(limit=2**10, settings=4),
     assumes=[of_mu(CONTRACTING)],
     origin="reconstructed",
     decoys=[Decoy("0.999 times the bound", PRODUCTS, factor=NEARLY)],
+    pins=[Pin(UNEVEN_FIELDS, "0.2891516", "1.173275")],
 )
 def contractive(x: Pair, factor: fmpq = fmpq(1)) -> Comparisons:
     """The worst function comes from a linear programme, and alpha from the next claim."""
     nu, alpha = x.nu.law("ising"), 1 - (1 - tanh_row_sum(x.mu)) / x.n
     bound = factor / (1 - alpha) * (nu @ abs(x.conditional_gaps).sum(axis=0)) / x.n
-    yield at_most(worst_function(x.mu.law("ising"), nu, ones(x.n)).against(bound), bound)
+    worst = worst_function(x.mu.law("ising"), nu, ones(x.n))
+    yield at_most(worst.against(bound), bound, trivially=x.n)
 
 
 @claim(
     "stein/thm-3.1/contraction-rate",
-    "The monotone coupling contracts the Hamming distance if each row sum of tanh |J| is below 1.",
-    r"\mathbb E\,d_H(X_1,Y_1)\le\alpha\,d_H(X_0,Y_0),\quad"
+    "The monotone coupling contracts the Hamming distance if each row sum of tanh |J| is below 1. "
+    "Checked from all starts that differ at one vertex.",
+    r"\mathbb E\,d_H(X_1,Y_1)\le\alpha\ \text{ if }d_H(X_0,Y_0)=1,\quad"
     r"\alpha=1-\frac{1-c}n,\quad c=\max_i\sum_j\tanh|J_{ij}|",
     over=Signed(limit=2**10, settings=4),
     assumes=[CONTRACTING],
@@ -83,6 +89,7 @@ def contractive(x: Pair, factor: fmpq = fmpq(1)) -> Comparisons:
     decoys=[Decoy("0.999 c for c", on("path:2", beta="1/2"), factor=NEARLY)],
 )
 def contraction_rate(x: ModelCase, factor: fmpq = fmpq(1)) -> Comparisons:
-    """Neighbouring starts are enough, by the triangle inequality along a path."""
+    """A step mends the one disagreement or, with chance 1 - 1/n, adds at most one."""
     distances = disagreements(x.weights("ising"), *cube_edges(x.n)[1:]).sum(axis=1)
-    yield at_most(distances.max(), 1 - (1 - factor * tanh_row_sum(x)) / x.n)
+    alpha = 1 - (1 - factor * tanh_row_sum(x)) / x.n
+    yield at_most(distances.max(), alpha, trivially=2 * (1 - fmpq(1, x.n)))

@@ -45,10 +45,15 @@ def eigenvectors(x: Regular, lost: int = 1) -> Comparisons:
     assumes=[EXPANDER],
     origin="reconstructed",
     decoys=[Decoy("no 1/n", Regular(ROOKS), share=0)],
-    pins=[Pin(PETERSEN, "17/30", "23/30")],
+    pins=[
+        Pin(PETERSEN, "17/30", "23/30"),
+        Pin(Regular("cycle:5", "3/4"), "0.4567627", "0.7567627"),
+    ],
 )
 def close_matrices(x: Regular, share: int = 1) -> Comparisons:
-    yield at_most(exact_norm(x.curie_weiss - x.sparse), x.beta * (x.epsilon + fmpq(share, x.n)))
+    bound = x.beta * (x.epsilon + fmpq(share, x.n))
+    any_graph = x.beta * (1 + fmpq(1, x.n))
+    yield at_most(exact_norm(x.curie_weiss - x.sparse), bound, trivially=any_graph)
 
 
 def tree_walks(d: int, length: int) -> int:
@@ -65,7 +70,7 @@ def tree_walks(d: int, length: int) -> int:
 @claim(
     "stein/alon-boppana",
     "Large d-regular graphs have ε at least about 2√(d−1)/d. Our finite form counts the closed "
-    "walks t of the d-regular tree, and tends to that as n and then k grow.",
+    "walks t of the d-regular tree, for k ≤ 4.",
     r"(\epsilon d)^{2k}\ge\frac{n\,t_{2k}-d^{2k}}{n-1}",
     over=RegularGraphs(),
     erratum=Erratum(
@@ -87,7 +92,7 @@ def alon_boppana(x: Regular, printed: bool = False, extra: int = 0) -> Compariso
         return
     for length in (2, 4, 6, 8):
         walks = (x.n + extra) * tree_walks(x.d, length) - x.d**length
-        yield at_least(second**length, fmpq(walks, x.n - 1), f"2k = {length}")
+        yield at_least(second**length, fmpq(walks, x.n - 1), f"2k = {length}", trivially=0)
 
 
 @claim(

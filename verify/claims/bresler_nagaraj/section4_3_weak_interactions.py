@@ -23,6 +23,7 @@ from verify.claims.bresler_nagaraj.signed import (
     theta,
     weight_matrix,
 )
+from verify.claims.bresler_nagaraj.uneven import UNEVEN, UNEVEN_FIELDS, UNEVEN_PAIR
 from verify.language.comparison import Comparison, at_most, less
 from verify.language.declaration import Comparisons, Decoy, Pin, claim
 from verify.language.paper import Note
@@ -53,19 +54,23 @@ def lipschitz_bounds(x: Pair, factor: fmpq) -> Iterator[Comparison]:
     for label, a in (("a = 1", ones(x.n)), (f"a = {tuple(uneven)}", uneven)):
         worst = worst_function(x.mu.law("ising"), x.nu.law("ising"), a)
         bound = factor * length(a) * shift / (2 * (1 - theta(x.mu)))
-        yield at_most(worst.against(bound), bound, label)
+        yield at_most(worst.against(bound), bound, label, trivially=a.sum())
 
 
 @claim(
     "stein/thm-4.2",
-    "Under the Dobrushin-like condition, close matrices give close means of a-Lipschitz functions.",
+    "Under the Dobrushin-like condition, close matrices give close means of a-Lipschitz functions. "
+    "Tried with the worst f for two vectors a.",
     r"|\mathbb E_Lf-\mathbb E_Mf|\le\frac{\|a\|_2\sqrt n}{2(1-\theta)}\|L-M\|_2,\quad"
     r"\theta=\|(|L|)\|_2<1",
     over=Pairs(limit=2**10, settings=5),
     assumes=[NO_FIELDS, of_mu(DOBRUSHIN_LIKE)],
     origin="reconstructed",
     decoys=[Decoy("0.499 times the bound", FAINT_EDGE, factor=fmpq(499, 1000))],
-    pins=[Pin(Pair(PATH, on("complete:3", beta="3/2")), "5/63", "0.96684758")],
+    pins=[
+        Pin(Pair(PATH, on("complete:3", beta="3/2")), "5/63", "0.96684758"),
+        Pin(UNEVEN_PAIR, "0.2398268", "1.531514"),
+    ],
 )
 def wasserstein(x: Pair, factor: fmpq = fmpq(1)) -> Comparisons:
     return lipschitz_bounds(x, factor)
@@ -73,14 +78,15 @@ def wasserstein(x: Pair, factor: fmpq = fmpq(1)) -> Comparisons:
 
 @claim(
     "stein/thm-4.2/temperature",
-    "So a statistic such as the magnetisation is stable under a small change of temperature.",
+    "So a statistic such as the magnetisation is stable under a small change of temperature. "
+    "Tried with the worst f, at δ = 1/10 and −1/2.",
     r"M=(1+\delta)L,\ a_i=\tfrac1n:\quad"
     r"|\mathbb E_Lf-\mathbb E_Mf|\le\frac{|\delta|\,\|L\|_2}{2(1-\theta)}",
     over=Signed(limit=2**10, settings=2),
     assumes=[HAS_EDGES, NO_FIELD, DOBRUSHIN_LIKE],
     origin="reconstructed",
     decoys=[Decoy("0.49 times the bound", on("path:2", beta="101/100"), factor=fmpq(49, 100))],
-    pins=[Pin(PATH, "0.0068422666", "0.048064034")],
+    pins=[Pin(PATH, "0.0068422666", "0.048064034"), Pin(UNEVEN, "3.279921e-3", "0.02255468")],
 )
 def temperature(x: ModelCase, factor: fmpq = fmpq(1)) -> Comparisons:
     norm = enclosed_norm(half_logs(weight_matrix(x)))
@@ -88,32 +94,33 @@ def temperature(x: ModelCase, factor: fmpq = fmpq(1)) -> Comparisons:
         weights = vector(arb(weight) ** (1 + delta) for weight in x.weights("ising"))
         worst = worst_function(x.law("ising"), weights / weights.sum(), ones(x.n) / x.n)
         bound = factor * abs(delta) * norm / (2 * (1 - theta(x)))
-        yield at_most(worst.against(bound), bound, f"δ = {delta}")
+        yield at_most(worst.against(bound), bound, f"δ = {delta}", trivially=1)
 
 
 @claim(
     "stein/thm-4.2/weighted-contraction",
-    "One step of the monotone coupling shrinks the vector of disagreements by a matrix of norm "
-    "1 − (1 − θ)/n. This is our reading of its being contracting when θ < 1.",
+    "One step of the monotone coupling shrinks the vector of disagreements by a matrix, from all "
+    "starts that differ at one vertex. This is our reading of its being contracting when θ < 1.",
     r"\mathbb E\,\Delta_{X_1,Y_1}\le\Big(\big(1-\tfrac1n\big)I+\tfrac1n|L|\Big)\Delta_{X_0,Y_0}",
     over=Signed(limit=2**10, settings=3),
     origin="reconstructed",
     decoys=[Decoy("0.999 |L| for |L|", on("path:2", beta="100/101"), factor=fmpq(999, 1000))],
 )
 def weighted_contraction(x: ModelCase, factor: fmpq = fmpq(1)) -> Comparisons:
-    """On neighbouring starts. The vertex where they differ is apart, as its bound is rational."""
+    """The vertex where the starts differ is apart, as its bound is rational."""
     _, minus, plus = cube_edges(x.n)
     chances = disagreements(x.weights("ising"), minus, plus).reshape(x.n, -1, x.n).max(axis=1)
     others = ~np.eye(x.n, dtype=bool)
-    yield at_most(chances[others], coupling_sizes(x)[others] * factor / x.n, "elsewhere")
-    yield at_most(chances.diagonal(), 1 - fmpq(1, x.n), "at the vertex", vacuous=x.n > 1)
+    bound, chosen = coupling_sizes(x)[others] * factor / x.n, fmpq(1, x.n)
+    yield at_most(chances[others], bound, "elsewhere", trivially=chosen)
+    yield at_most(chances.diagonal(), 1 - chosen, "at the vertex", trivially=1 - chosen)
 
 
 @claim(
     "stein/thm-4.2/not-hamming",
     "θ < 1 does not make the dynamics contractive in the Hamming distance: on a star, a flip of "
-    "the centre spreads under every coupling.",
-    r"\theta<1<\sum_i|\Pr(X_1^i=1)-\Pr(Y_1^i=1)|\le\mathbb E\,d_H(X_1,Y_1),\quad d_H(X_0,Y_0)=1",
+    "the centre moves the marginals by more than 1, which no coupling can undo.",
+    r"\theta<1<\sum_i|\Pr(X_1^i=1)-\Pr(Y_1^i=1)|,\quad d_H(X_0,Y_0)=1",
     over=Listed(
         "stars with 4 and 6 leaves, at J of about 0.45 and 0.35",
         lambda level: [on("star:5", beta="2.46"), on("star:7", beta=2)],
@@ -137,6 +144,7 @@ def not_hamming(x: ModelCase) -> Comparisons:
     assumes=[SOME_FIELD, of_mu(DOBRUSHIN_LIKE)],
     origin="ours",
     decoys=[Decoy("0.999 times the bound", FAINT_FIELD, factor=fmpq(999, 1000))],
+    pins=[Pin(UNEVEN_FIELDS, "0.2891516", "2.032113")],
 )
 def with_fields(x: Pair, factor: fmpq = fmpq(1)) -> Comparisons:
     return lipschitz_bounds(x, factor)

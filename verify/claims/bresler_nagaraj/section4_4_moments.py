@@ -57,15 +57,13 @@ def odd_moments(x: ModelCase) -> Comparisons:
 @claim(
     "stein/griffiths",
     "In a ferromagnet no correlation is negative (Griffiths).",
-    r"0\le\rho_{ij}\le1",
+    r"\rho_{ij}\ge0",
     over=CHEAP,
     assumes=[HAS_EDGES, NO_FIELD, NONNEGATIVE],
     decoys=[Decoy("a negative coupling", on("path:3", beta=[2, "9/10"]))],
 )
 def griffiths(x: ModelCase) -> Comparisons:
-    pairs = moments(x)[set_sizes(x.n) == 2]
-    yield at_least(pairs, 0)
-    yield at_most(pairs, 1)
+    yield at_least(moments(x)[set_sizes(x.n) == 2], 0, trivially=-1)
 
 
 @claim(
@@ -87,7 +85,7 @@ def no_path(x: ModelCase, by_edge: bool = False) -> Comparisons:
 
 @claim(
     "stein/identifiable",
-    "Different models have different pair correlations, so their mean difference is a metric. "
+    "Different models have different pair correlations. "
     "We check a sum that would be 0 if they had the same.",
     r"L\ne M\implies\sum_{ij}(L_{ij}-M_{ij})(\rho^L_{ij}-\rho^M_{ij})>0",
     over=Pairs(limit=2**14, settings=7),
@@ -166,7 +164,8 @@ def cliques(x: Point, within: int = 1) -> Comparisons:
     pairs = np.transpose(np.triu_indices(n, 1))
     rho = correlations(Graph(n, pairs), x["beta"] / n)
     sparse = correlations(Graph(n, pairs[np.ptp(pairs // d, axis=1) == 0]), x["beta"] / d)
-    yield at_least(abs(rho - sparse).sum() / len(rho), (1 - fmpq(within * (d - 1), n - 1)) * rho[0])
+    bound = (1 - fmpq(within * (d - 1), n - 1)) * rho[0]
+    yield at_least(abs(rho - sparse).sum() / len(rho), bound, trivially=0)
 
 
 @claim(
@@ -178,8 +177,11 @@ def cliques(x: Point, within: int = 1) -> Comparisons:
     assumes=[Hypothesis("an inverse temperature d J below 1", lambda x: x.beta < 1)],
     origin="reconstructed",
     decoys=[Decoy("0.98 times the bound", Regular("cycle:5", "1/50"), factor=fmpq(49, 50))],
+    pins=[Pin(Regular("cycle:5", "3/4"), "5.460622", "15")],
 )
 def high_temperature(x: Regular, factor: fmpq = fmpq(1)) -> Comparisons:
     bound = factor * x.n * x.beta / (1 - x.beta)
-    yield at_most(2 * correlations(x.graph, x.beta / x.d).sum(), bound, "regular")
-    yield at_most(2 * correlations(x.complete, x.beta / x.n).sum(), bound, "Curie-Weiss")
+    models = {"regular": (x.graph, x.beta / x.d), "Curie-Weiss": (x.complete, x.beta / x.n)}
+    for name, (graph, coupling) in models.items():
+        total = 2 * correlations(graph, coupling).sum()
+        yield at_most(total, bound, name, trivially=x.n * (x.n - 1))

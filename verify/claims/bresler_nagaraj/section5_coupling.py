@@ -1,5 +1,7 @@
 """The tools of the proof of Theorem 4.2."""
 
+import math
+
 import numpy as np
 from flint import arb, fmpq
 
@@ -16,6 +18,7 @@ from verify.claims.bresler_nagaraj.signed import (
     Signed,
     theta,
 )
+from verify.claims.bresler_nagaraj.uneven import UNEVEN, UNEVEN_PAIR
 from verify.language.comparison import at_most, equal
 from verify.language.declaration import Comparisons, Decoy, Pin, claim
 from verify.sweeps.model_cases import ModelCase, on
@@ -29,17 +32,19 @@ from verify.sweeps.model_cases import ModelCase, on
     over=Signed(room=1 / 8, limit=2**8, settings=3),
     assumes=[DOBRUSHIN_LIKE],
     decoys=[Decoy("no 1 - theta", on("path:2", beta=7), share=0)],
-    pins=[Pin(on("path:3", beta=2), "5", "15.620798")],
+    pins=[Pin(on("path:3", beta=2), "5", "15.620798"), Pin(UNEVEN, "8", "22.73544")],
 )
 def mixing(x: ModelCase, share: int = 1) -> Comparisons:
     steps = x.n * arb(4 * x.n).log() / (1 - share * theta(x))
-    yield at_most(x.mixing_time("glauber-ising", "1/4"), 1 + steps)
+    longest = 1 if x.n == 1 else math.inf
+    yield at_most(x.mixing_time("glauber-ising", "1/4"), 1 + steps, trivially=longest)
 
 
 @claim(
     "stein/monotone-coupling",
-    "For a ferromagnet, the monotone coupling keeps two ordered states in order.",
-    r"X_0\ge Y_0\implies X_t\ge Y_t\ \text{ almost surely}",
+    "For a ferromagnet, the monotone coupling keeps two ordered states in order. "
+    "Checked for one step, from all starts that differ at one vertex.",
+    r"X_0\ge Y_0\implies X_1\ge Y_1\ \text{ almost surely}",
     over=Signed(limit=2**10, settings=5),
     assumes=[NONNEGATIVE],
     decoys=[Decoy("J = -0.5", on("path:2", beta="0.368"))],
@@ -57,7 +62,8 @@ def monotone_coupling(x: ModelCase) -> Comparisons:
 
 @claim(
     "stein/spectral-lemma",
-    "At every state, the conditional chances of two models are close if their matrices are.",
+    "At every state, the conditional chances of two models are close if their matrices are. "
+    "Checked at the worst v, which by Cauchy and Schwarz lies along the differences.",
     r"\frac1n\sum_i|v_i|\,|\pi_{L,i}-\pi_{M,i}|\le\frac{\|L-M\|_2\,\|v\|_2}{2\sqrt n}",
     over=Pairs(limit=2**12, settings=7),
     assumes=[NO_FIELDS],
@@ -69,8 +75,9 @@ def monotone_coupling(x: ModelCase) -> Comparisons:
             factor=fmpq(9999, 10000),
         )
     ],
+    pins=[Pin(UNEVEN_PAIR, "0.08666980", "0.09439970")],
 )
 def spectral_lemma(x: Pair, factor: fmpq = fmpq(1)) -> Comparisons:
-    """For every v: by Cauchy and Schwarz the worst unit vector lies along the differences."""
     worst = arb((x.conditional_gaps**2).sum(axis=0).max()).sqrt() / x.n
-    yield at_most(worst, factor * enclosed_norm(x.coupling_gap) / (2 * arb(x.n).sqrt()))
+    root = arb(x.n).sqrt()
+    yield at_most(worst, factor * enclosed_norm(x.coupling_gap) / (2 * root), trivially=1 / root)

@@ -130,7 +130,7 @@ def convexity(case: Point, way: int = 1) -> Comparisons:
 
 @claim(
     "eq-43/derivative",
-    "The derivative of C in α is as printed, so it changes sign only where 1 + α(1 − p) = ep.",
+    "The derivative of C in α is as printed.",
     r"\partial_\alpha C = (1-p)\log p\;\frac{1+\log q}{\log^2 q},\quad q = \frac p{1+\alpha(1-p)}",
     over=DERIVATION,
     decoys=[Decoy("without the 1", Point(), one=0)],

@@ -12,6 +12,7 @@ from exact.definitions.chains import CHAINS
 from exact.definitions.laws import joint_size
 from exact.theory.divergences import chi_squared, kullback_leibler
 from exact.theory.entropy import entropy_loss, hardest_start
+from verify.claims.feng_guo_wang.trivial import least_rate
 from verify.language.comparison import Comparison, as_ball, at_least, at_most, true
 from verify.language.declaration import Comparisons
 from verify.sweeps import Size
@@ -22,6 +23,7 @@ JOINT_STATES = Size("pairs of spins and edge sets", cache(joint_size))
 
 DIRECT_STATES = 256
 _FORM_STATES = 16
+_THROUGH_THE_GAP = "for every nu, rests on Proposition 2.4: the least share of χ² lost is the gap"
 _LOG_SOBOLEV = (
     "for every nu, trusts that the log-Sobolev constant is at least Gap / (2 + log(1/pi_min)) "
     "(Diaconis and Saloff-Coste) and is at most the rate of KL"
@@ -44,7 +46,8 @@ def variance_decay(x: ModelCase, name: str, rate: Number) -> Comparisons:
     The least share over all nu is the spectral gap (Proposition 2.4, which has its own check). On
     small chains the printed inequality is also evaluated as it stands, at a random nu.
     """
-    yield at_least(x.gap(name), rate, "every nu", vacuous=rate == 0)
+    comparison = at_least(x.gap(name), rate, "every nu", trivially=least_rate(x, name))
+    yield replace(comparison, terms=_THROUGH_THE_GAP)
     if CHAINS[name].law.size(x.graph) <= DIRECT_STATES:
         yield variance_decay_once(x, name, rate)
 
@@ -54,7 +57,7 @@ def variance_decay_once(x: ModelCase, name: str, rate: Number) -> Comparison:
     nu = random_distribution(x, len(chain.law))
     before = chi_squared(nu, chain.law)
     after = chi_squared(nu @ chain.down, chain.law @ chain.down)
-    return at_least(before - after, rate * before, "one nu", vacuous=rate == 0)
+    return at_least(before - after, rate * before, "one nu", trivially=least_rate(x, name) * before)
 
 
 def shrinks_variance_more(x: ModelCase, first: Matrix, second: Matrix, label: str) -> Comparisons:
@@ -91,17 +94,12 @@ def entropy_decay(x: ModelCase, name: str, rate: arb) -> Comparisons:
     """At the hardest nu found, the down walk removes at least the share `rate` of the KL."""
     chain, nu = x.chain(name), hardest_for(x, name)
     share = entropy_loss(nu, chain.law, chain.down) / kullback_leibler(nu, chain.law)
-    yield at_least(share, rate, "the hardest nu found", vacuous=is_negligible(rate))
+    yield at_least(share, rate, "the hardest nu found", trivially=least_rate(x, name))
 
 
 def entropy_decay_everywhere(x: ModelCase, name: str, rate: arb) -> Comparisons:
     """The same, and then for every nu, for a rate so weak that the gap alone implies it."""
     yield from entropy_decay(x, name, rate)
     implied = as_ball(x.gap(name)) / (2 + arb(1 / np.min(x.chain(name).law)).log())
-    comparison = at_least(implied, rate, "every nu", vacuous=is_negligible(rate))
+    comparison = at_least(implied, rate, "every nu", trivially=least_rate(x, name))
     yield replace(comparison, terms=_LOG_SOBOLEV)
-
-
-def is_negligible(rate: arb) -> bool:
-    """Whether 1 - rate is 1 to fifty places."""
-    return bool(rate < fmpq(1, 10**50))

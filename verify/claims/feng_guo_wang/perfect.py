@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 from flint import arb, fmpq
 
-from exact.base.numbers import Integers, Vector
+from exact.base.errors import require_size
+from exact.base.numbers import Integers, Vector, vector
 from exact.definitions.states import digits, numbered
 from exact.theory.coalescence import Meeting, Step, steps
 from exact.theory.couplings import thresholds
@@ -18,6 +19,8 @@ from verify.sweeps.model_cases import GraphCase, ModelCase
 
 EPSILON = fmpq(9197, 10**5)
 """Just above 1/(4e). That can only shorten the mixing time, and so tighten a bound."""
+_FEW_LEFT = fmpq(1, 10**6)
+_MAX_SPAN = 2**12
 
 
 @dataclass(frozen=True)
@@ -55,23 +58,46 @@ def updates(x: ModelCase) -> list[Step]:
 
 
 @shared
+def past_chain(x: ModelCase) -> Meeting:
+    """The composition of the steps from time -T to 0, as T grows by one at a time."""
+    return Meeting.from_the_past(updates(x))
+
+
+@shared
 def returned_law(x: ModelCase) -> Vector:
     """Once the two have met, earlier steps change nothing. So doubling T returns the state in
     which they meet when T grows by one at a time."""
-    return Meeting.from_the_past(updates(x)).law()
+    return past_chain(x).law()
 
 
 @shared
 def pair_chain(x: ModelCase) -> Meeting:
-    """It meets after a time with the same law as from the past, and has far fewer states."""
+    """It has far fewer states, and meets after a time of the same law (`prop-8.4/forward`)."""
     return Meeting.forward(updates(x))
 
 
 @shared
-def mean_steps_bound(x: ModelCase) -> fmpq:
-    """If the chains need T* steps, the last T of Algorithm 1 is below 2T*, and its rounds
-    together take 2T - 1."""
-    return 4 * pair_chain(x).expected_time()
+def mean_steps(x: ModelCase) -> arb:
+    """The expected steps of Algorithm 1, over all its rounds.
+
+    The first round takes one step. A round of 2T steps follows whenever the chains are still apart
+    after T. If q <= 1/2 bounds that chance from every pair of states, then q^2 bounds it after 2T,
+    and so on: all later rounds add at most 8 T q^2.
+    """
+    chain = pair_chain(x)
+    apart = np.flatnonzero(~chain.met)
+    staying = chain.moves.restricted(apart, apart).map(lambda chances: vector(map(arb, chances)))
+    still_apart = staying @ vector(arb(1) for _ in apart)
+    total, span = arb(1), 1
+    while True:
+        total += 2 * span * still_apart[0]
+        worst = max(arb(chance).upper() for chance in still_apart)
+        if worst < _FEW_LEFT:
+            return total.union(total + 8 * span * worst**2)
+        require_size(span, _MAX_SPAN, "the chains can still be apart after {} steps")
+        for _ in range(span):
+            still_apart = staying @ still_apart
+        span *= 2
 
 
 def overhead(x: ModelCase) -> arb:

@@ -1,5 +1,6 @@
 """Section 1: the main theorems, through the explicit bounds in their proofs."""
 
+import math
 from collections.abc import Callable
 
 from flint import arb, fmpq
@@ -13,10 +14,10 @@ from verify.claims.feng_guo_wang.bounds import (
     swendsen_wang_mixing_bound,
 )
 from verify.claims.feng_guo_wang.contraction import (
-    is_negligible,
     shrinks_variance_more,
     variance_decay_once,
 )
+from verify.claims.feng_guo_wang.uneven import CHAIN, FORK
 from verify.language.comparison import at_most
 from verify.language.declaration import Claim, Comparisons, Decoy, Erratum, Pin, claim
 from verify.sweeps import SPINS, Models
@@ -32,9 +33,8 @@ def _mixes_within(x: ModelCase, bound: Callable[[fmpq], arb]) -> Comparisons:
     times = x.mixing_times("sw", *EPSILONS), x.mixing_times("sw-cluster", *EPSILONS)
     for epsilon, spins, edges in zip(EPSILONS, *times, strict=True):
         steps = bound(epsilon)
-        vacuous = is_negligible(1 / steps)
-        yield at_most(edges, steps, f"edge sets, epsilon {epsilon}", vacuous=vacuous)
-        yield at_most(spins, steps + 1, f"spins, epsilon {epsilon}", vacuous=vacuous)
+        yield at_most(edges, steps, f"edge sets, epsilon {epsilon}", trivially=math.inf)
+        yield at_most(spins, steps + 1, f"spins, epsilon {epsilon}", trivially=math.inf)
 
 
 @claim(
@@ -45,7 +45,11 @@ def _mixes_within(x: ModelCase, bound: Callable[[fmpq], arb]) -> Comparisons:
     r"{\min\{p_{\min}/2,1-p_{\max}\}}\log\frac1{\varepsilon^2\pi_{\min}}",
     over=Models(limit=2**12),
     assumes=[HAS_EDGES],
-    pins=[Pin(_PATH, "3", "1.147164e9", "edge sets, epsilon 1/100")],
+    pins=[
+        Pin(_PATH, "3", "1.147164e9", "edge sets, epsilon 1/100"),
+        Pin(FORK, "3", "2.024319e10", "edge sets, epsilon 1/100"),
+        Pin(CHAIN, "6", "1.054926e11", "edge sets, epsilon 1/100"),
+    ],
 )
 def swendsen_wang_mixing(x: ModelCase) -> Comparisons:
     return _mixes_within(x, lambda epsilon: swendsen_wang_mixing_bound(x, epsilon))
@@ -76,7 +80,8 @@ def no_edges(x: ModelCase, printed: bool = False) -> Comparisons:
 
 @claim(
     "thm-1.1/variance",
-    "A step of Swendsen-Wang shrinks χ² by its spectral gap, already in its first half.",
+    "A step of Swendsen-Wang shrinks χ² by its spectral gap, already in its first half. "
+    "Tried at a random ν, and the first inequality for every ν up to four edges.",
     r"D_{\chi^2}(\nu P_{\rm SW}\|\pi) \le D_{\chi^2}(\nu P_{R\to I}\|\pi P_{R\to I})"
     r" \le (1-{\rm Gap}(P_{\rm SW}))D_{\chi^2}(\nu\|\pi)",
     over=Models(room=1 / 8, settings=1, limit=2**9),
@@ -125,7 +130,11 @@ def _constant_in_beta(theorem: str, equation: int, printed_form: str) -> Claim:
     r"+\log\frac1{2\varepsilon^2}\Bigr)",
     over=Models(limit=2**12),
     assumes=[HAS_EDGES, FIELD_EVERYWHERE],
-    pins=[Pin(_PATH, "3", "6.824677e381082", "edge sets, epsilon 1/100")],
+    pins=[
+        Pin(_PATH, "3", "6.824677e381082", "edge sets, epsilon 1/100"),
+        Pin(FORK, "3", "4.370495e1595299", "edge sets, epsilon 1/100"),
+        Pin(CHAIN, "6", "1.509393e898792341", "edge sets, epsilon 1/100"),
+    ],
 )
 def near_linear_mixing(x: ModelCase) -> Comparisons:
     degree = max(x.graph.max_degree, 3)

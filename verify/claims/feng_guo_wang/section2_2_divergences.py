@@ -46,7 +46,7 @@ def _rivals(x: ModelCase) -> dict[str, Vector]:
 @claim(
     "eq-7",
     "Two coupled samples differ at least as often as their laws' total variation distance, and "
-    "some coupling attains it.",
+    "some coupling attains it. Tried with three couplings of a random ν and the Ising law.",
     r"\Pr[X\ne Y] \ge d_{\rm TV}(\nu,\mu)",
     over=_SMALLER,
     equations=[7],
@@ -64,12 +64,13 @@ def coupling_inequality(x: ModelCase, factor: fmpq = fmpq(1)) -> Comparisons:
     joints = {"optimal": best, "independent": np.outer(nu, mu), "mixed": (9 * best + drawn) / 10}
     for name, joint in joints.items():
         distance = total_variation(joint.sum(1), joint.sum(0))
-        yield at_least(1 - joint.trace(), factor * distance, name)
+        yield at_least(1 - joint.trace(), factor * distance, name, trivially=0)
 
 
 @claim(
     "eq-8",
-    "The total variation distance is at most the square root of the χ² divergence.",
+    "The total variation distance is at most the square root of the χ² divergence. "
+    "Tried with a few ν against the Ising law.",
     r"d_{\rm TV}(\nu,\mu) \le \sqrt{D_{\chi^2}(\nu\|\mu)}",
     over=_SMALL,
     equations=[8],
@@ -79,7 +80,8 @@ def coupling_inequality(x: ModelCase, factor: fmpq = fmpq(1)) -> Comparisons:
 def against_chi_squared(x: ModelCase, factor: fmpq = fmpq(1)) -> Comparisons:
     mu = x.law("ising")
     for name, nu in _rivals(x).items():
-        yield at_most(total_variation(nu, mu), factor * arb(chi_squared(nu, mu)).sqrt(), name)
+        bound = factor * arb(chi_squared(nu, mu)).sqrt()
+        yield at_most(total_variation(nu, mu), bound, name, trivially=1)
 
 
 @claim(
@@ -99,7 +101,8 @@ def as_variance(x: ModelCase, under_nu: bool = False) -> Comparisons:
 
 @claim(
     "eq-9",
-    "Pinsker's inequality bounds the total variation distance by the KL divergence.",
+    "Pinsker's inequality bounds the total variation distance by the KL divergence. "
+    "Tried with four ν against the Ising law.",
     r"d_{\rm TV}(\nu,\mu) \le \sqrt{D_{\rm KL}(\nu\|\mu)/2}",
     over=_SMALL,
     equations=[9],
@@ -109,7 +112,8 @@ def as_variance(x: ModelCase, under_nu: bool = False) -> Comparisons:
 def pinsker(x: ModelCase, divisor: fmpq = fmpq(2)) -> Comparisons:
     mu = x.law("ising")
     for name, nu in _rivals(x).items():
-        yield at_most(total_variation(nu, mu), (kullback_leibler(nu, mu) / divisor).sqrt(), name)
+        bound = (kullback_leibler(nu, mu) / divisor).sqrt()
+        yield at_most(total_variation(nu, mu), bound, name, trivially=1)
 
 
 @claim(

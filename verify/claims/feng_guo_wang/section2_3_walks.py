@@ -93,7 +93,8 @@ def densities(x: ModelCase, power: int = 1) -> Comparisons:
 
 @claim(
     "eq-15/proof",
-    "T + 1 steps of either Swendsen-Wang chain hold T steps of the other, and end no further away.",
+    "T + 1 steps of either Swendsen-Wang chain hold T steps of the other, and end no further away. "
+    "Tried for T ≤ 2, from a random ν.",
     r"d_{\rm TV}\bigl(\nu(P_{\rm SW}^{\rm Ising})^{T+1},\pi_{\rm Ising}\bigr)"
     r" \le d_{\rm TV}\bigl(\nu P_{I\to R}(P_{\rm SW}^{\rm wrc})^T,\pi_{\rm wrc}\bigr)",
     over=Models(MATRIX_ENTRIES, room=1 / 4, larger_room=2, settings=2, limit=4**7),
@@ -108,5 +109,5 @@ def one_more_step(x: ModelCase, extra: bool = True) -> Comparisons:
         for steps in range(3):
             distance, label = total_variation(outside, outer.law), f"{name}, T = {steps}"
             yield equal(distance, total_variation(inside @ outer.up, inner.law @ outer.up), label)
-            yield at_most(distance, total_variation(inside, inner.law), label)
+            yield at_most(distance, total_variation(inside, inner.law), label, trivially=1)
             outside, inside = outside @ outer.matrix, inside @ inner.matrix

@@ -18,6 +18,7 @@ from exact.theory.functionals import deciding_pivot, dirichlet_form, inner_produ
 from verify.claims.feng_guo_wang.contraction import random_distribution
 from verify.claims.feng_guo_wang.identities import line_by_line
 from verify.claims.feng_guo_wang.section2_3_walks import MATRIX_ENTRIES
+from verify.claims.feng_guo_wang.trivial import longest_time
 from verify.language.comparison import as_ball, at_most, equal, less
 from verify.language.declaration import Comparisons, Decoy, claim
 from verify.language.paper import Note
@@ -126,7 +127,8 @@ def sinclair(x: ModelCase, factor: fmpq = fmpq(1)) -> Comparisons:
         "glauber-cluster": Paths.mending(x.m, base=2),
     }
     for name, paths in routes.items():
-        yield at_most(1 / x.gap(name), factor * paths.congestion(x.chain(name)).values.max(), name)
+        bound = factor * paths.congestion(x.chain(name)).values.max()
+        yield at_most(1 / x.gap(name), bound, name, trivially=longest_time(x, name))
 
 
 @claim(

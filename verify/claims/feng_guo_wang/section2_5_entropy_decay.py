@@ -6,6 +6,7 @@ from exact.definitions.laws import LAWS
 from exact.theory.influence import Pinnings
 from verify.claims.feng_guo_wang.bounds import tensorisation_constant
 from verify.claims.feng_guo_wang.contraction import entropy_decay
+from verify.claims.feng_guo_wang.uneven import WEAK_CHAIN
 from verify.language.declaration import Comparisons, Decoy, Pin, claim
 from verify.sweeps import Models, Size
 from verify.sweeps.cases import shared
@@ -36,7 +37,7 @@ def _decay(x: ModelCase, law: str, degree: int, factor: fmpq = fmpq(1)) -> Compa
     r"D_{\rm KL}(\nu\|\mu),\quad C = (D/b)^{1+2\lceil\zeta/b\rceil}",
     over=Models(SPIN_PINNINGS, room=1 / 6, larger_room=2, settings=3, limit=3**7),
     decoys=[Decoy("8.01 times the rate", on("empty:2", beta=2), factor=fmpq(801, 100))],
-    pins=[Pin(on("path:2", beta=2), "1/54", "0.333")],
+    pins=[Pin(on("path:2", beta=2), "1/54", "0.333"), Pin(WEAK_CHAIN, "1.826416e-21", "0.13")],
 )
 def decay_from_spectral_independence(x: ModelCase, factor: fmpq = fmpq(1)) -> Comparisons:
     return _decay(x, "ising", x.graph.max_degree, factor)
@@ -47,7 +48,10 @@ def decay_from_spectral_independence(x: ModelCase, factor: fmpq = fmpq(1)) -> Co
     "The same on the grand model, where the paper uses it.",
     over=Models(GRAND_PINNINGS, room=1 / 4, settings=3, limit=4**6),
     assumes=[HAS_EDGES, FIELD_EVERYWHERE],
-    pins=[Pin(on("path:2", beta=2, lam="1/2"), "1/21952", "1")],
+    pins=[
+        Pin(on("path:2", beta=2, lam="1/2"), "1/21952", "1"),
+        Pin(WEAK_CHAIN, "4.164883e-71", None),
+    ],
 )
 def grand_decay_from_spectral_independence(x: ModelCase) -> Comparisons:
     line_graph_degree = int(x.graph.degrees[x.graph.edges].sum(axis=1).max()) - 2

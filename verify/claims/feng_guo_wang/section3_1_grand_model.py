@@ -12,6 +12,7 @@ from exact.definitions.weights import cluster_weights, grand_weights, subgraph_w
 from exact.models.graph import Graph
 from exact.theory.dependence import dependence_graph, independent
 from verify.claims.feng_guo_wang.identities import same_law
+from verify.claims.feng_guo_wang.uneven import FORK
 from verify.language.comparison import at_most, equal, true
 from verify.language.declaration import Comparisons, Decoy, Pin, claim
 from verify.language.paper import Definition, Note
@@ -65,13 +66,14 @@ def _dependence(x: ModelCase) -> Graph:
     r"D \le 2\Delta-1",
     over=_PAIRS_OF_EDGES,
     assumes=[HAS_EDGES, FIELD_EVERYWHERE],
-    pins=[Pin(_LONG_PATH, "2", "3", "degree")],
+    pins=[Pin(_LONG_PATH, "2", "3", "degree"), Pin(FORK, "3", "5", "degree")],
     decoys=[Decoy("2Δ − 3", _LONG_PATH, less=3)],
 )
 def gibbs_degree(x: ModelCase, less: int = 1) -> Comparisons:
     """The graph is read off the law: it joins the edges that are dependent given all the others."""
     yield true(_dependence(x).edges.tolist() == _touching(x.graph), "the line graph")
-    yield at_most(_dependence(x).max_degree, 2 * x.graph.max_degree - less, "degree")
+    bound = 2 * x.graph.max_degree - less
+    yield at_most(_dependence(x).max_degree, bound, "degree", trivially=x.m - 1)
 
 
 @claim(
@@ -126,7 +128,7 @@ def cluster_dependence(x: ModelCase) -> Comparisons:
 
 @claim(
     "ours/gibbs-degree",
-    "The degree in Observation 3.1 is at most 2Δ − 2, which is attained.",
+    "The degree in Observation 3.1 is at most 2Δ − 2. A path of three edges refutes 2Δ − 3.",
     r"D \le 2\Delta-2",
     over=_PAIRS_OF_EDGES,
     assumes=[HAS_EDGES],
@@ -134,7 +136,7 @@ def cluster_dependence(x: ModelCase) -> Comparisons:
     decoys=[Decoy("2Δ − 3", _LONG_PATH, less=3)],
 )
 def sharp_degree(x: ModelCase, less: int = 2) -> Comparisons:
-    yield at_most(_dependence(x).max_degree, 2 * x.graph.max_degree - less)
+    yield at_most(_dependence(x).max_degree, 2 * x.graph.max_degree - less, trivially=x.m - 1)
 
 
 def _marginals(graph: Graph, p: Vector, eta: Vector, label: str, kept: int = 1) -> Comparisons:

@@ -5,6 +5,8 @@ from flint import fmpq
 from exact.base.numbers import Number
 from verify.claims.feng_guo_wang.bounds import edge_margin
 from verify.claims.feng_guo_wang.contraction import variance_decay
+from verify.claims.feng_guo_wang.trivial import least_rate
+from verify.claims.feng_guo_wang.uneven import CHAIN, FORK
 from verify.language.comparison import at_least, equal
 from verify.language.declaration import Comparisons, Constant, Decoy, Pin, claim
 from verify.sweeps import GRAND_STATES, Models
@@ -28,7 +30,11 @@ def grand_gap_bound(x: ModelCase) -> Number:
     over=Models(GRAND_STATES, limit=3**7),
     assumes=[HAS_EDGES, FIELD_EVERYWHERE],
     decoys=[Decoy("3.01 times the rate", _TIGHT, factor=fmpq(301, 100))],
-    pins=[Pin(_PATH, "1/1296", "11/28", "every nu")],
+    pins=[
+        Pin(_PATH, "1/1296", "11/28", "every nu"),
+        Pin(FORK, "1/24576", "0.1624523", "every nu"),
+        Pin(CHAIN, "1/10556001", "0.1928274", "every nu"),
+    ],
 )
 def grand_variance_decay(x: ModelCase, factor: fmpq = fmpq(1)) -> Comparisons:
     return variance_decay(x, "glauber-grand", factor * grand_gap_bound(x))
@@ -43,11 +49,15 @@ def grand_variance_decay(x: ModelCase, factor: fmpq = fmpq(1)) -> Comparisons:
     equations=[23],
     constant=Constant(1, "small"),
     decoys=[Decoy("3.01 times the bound", _TIGHT, factor=fmpq(301, 100))],
-    pins=[Pin(_PATH, "1/1296", "11/28")],
+    pins=[
+        Pin(_PATH, "1/1296", "11/28"),
+        Pin(FORK, "1/24576", "0.1624523"),
+        Pin(CHAIN, "1/10556001", "0.1928274"),
+    ],
 )
 def grand_gap(x: ModelCase, factor: fmpq = fmpq(1)) -> Comparisons:
     bound = factor * grand_gap_bound(x)
-    yield at_least(x.gap("glauber-grand"), bound, vacuous=bound == 0)
+    yield at_least(x.gap("glauber-grand"), bound, trivially=least_rate(x, "glauber-grand"))
 
 
 @claim(

@@ -1,5 +1,6 @@
 """Section 4.1: the canonical paths of the grand model, built for every pair of configurations."""
 
+import math
 from functools import lru_cache
 from itertools import pairwise
 
@@ -12,6 +13,7 @@ from exact.definitions.states import digits, numbered, odd, subsets
 from exact.models.graph import Graph
 from exact.theory.canonical_paths import canonical_paths, decomposition, ones
 from exact.theory.congestion import Paths
+from verify.claims.feng_guo_wang.uneven import CHAIN, WEAK_CHAIN
 from verify.language.comparison import at_most, equal, true
 from verify.language.declaration import Comparisons, Constant, Decoy, Pin, claim
 from verify.language.paper import Note
@@ -89,6 +91,11 @@ def _relative_loads(x: ModelCase) -> tuple[fmpq, fmpq]:
     return relative[moves_a_one(x, load)].max(), relative[~moves_a_one(x, load)].max()
 
 
+def _largest_ratio(x: ModelCase) -> float:
+    """On one edge a transition is a whole path, so no law has a relative load or ratio above 1."""
+    return 1 if x.m == 1 else math.inf
+
+
 @claim(
     "lemma-4.2",
     "The grand model has canonical paths of length at most m that load no transition heavily.",
@@ -98,12 +105,18 @@ def _relative_loads(x: ModelCase) -> tuple[fmpq, fmpq]:
     assumes=[HAS_EDGES, FIELD_EVERYWHERE],
     equations=[24],
     constant=Constant(1, "large"),
-    pins=[Pin(_PATH, "9/11", "81", "load")],
+    pins=[
+        Pin(_PATH, "9/11", "81", "load"),
+        Pin(CHAIN, "10850/7401", "130321", "load"),
+        Pin(WEAK_CHAIN, "2201/1883", "256", "load"),
+    ],
     decoys=[Decoy("0.999 times the bound", _TIGHT, factor=fmpq(999, 1000))],
 )
 def light_loads(x: ModelCase, factor: fmpq = fmpq(1)) -> Comparisons:
     yield true(canonical_paths(x.graph).longest <= x.m, "length")
-    yield at_most(_relative_loads(x)[0], factor / min(x.eta) ** 4, "load")
+    yield at_most(
+        _relative_loads(x)[0], factor / min(x.eta) ** 4, "load", trivially=_largest_ratio(x)
+    )
 
 
 @claim(
@@ -113,11 +126,15 @@ def light_loads(x: ModelCase, factor: fmpq = fmpq(1)) -> Comparisons:
     over=ALL_PAIRS,
     assumes=[HAS_EDGES, FIELD_EVERYWHERE],
     equations=[25],
-    pins=[Pin(_PATH, "7/11", "1")],
+    pins=[
+        Pin(_PATH, "7/11", "1"),
+        Pin(CHAIN, "49220/66609", "1"),
+        Pin(WEAK_CHAIN, "2895/3766", "1"),
+    ],
     decoys=[Decoy("0.999 times the bound", _TIGHT, factor=fmpq(999, 1000))],
 )
 def second_stage_loads(x: ModelCase, factor: fmpq = fmpq(1)) -> Comparisons:
-    yield at_most(_relative_loads(x)[1], factor)
+    yield at_most(_relative_loads(x)[1], factor, trivially=_largest_ratio(x))
 
 
 @claim(
@@ -267,10 +284,11 @@ def _representatives(graph: Graph) -> list[tuple[str, bool, Integers]]:
 def ratio(x: ModelCase, power: int = 4) -> Comparisons:
     for name, first_stage, states in _representatives(x.graph):
         start, end, u, z = x.law("grand")[states]
+        ratios, bound = start * end / (u * z), 1 / min(x.eta) ** power
         if first_stage:
-            yield at_most(start * end / (u * z), 1 / min(x.eta) ** power, f"{name}: stage 1")
+            yield at_most(ratios, bound, f"{name}: stage 1", trivially=_largest_ratio(x))
         else:
-            yield equal(start * end / (u * z), 1, f"{name}: stage 2")
+            yield equal(ratios, 1, f"{name}: stage 2")
 
 
 @claim(

@@ -13,6 +13,8 @@ from exact.base.numbers import Vector
 from exact.definitions.states import digits, odd
 from exact.theory.canonical_paths import canonical_paths
 from verify.claims.feng_guo_wang.section4_paths import ALL_PAIRS, loads
+from verify.claims.feng_guo_wang.trivial import longest_time
+from verify.claims.feng_guo_wang.uneven import CHAIN, WEAK_CHAIN
 from verify.language.comparison import at_most, equal
 from verify.language.declaration import Comparisons, Constant, Decoy, Pin, claim
 from verify.sweeps import GRAND_STATES, Models
@@ -37,12 +39,17 @@ def _congestion(x: ModelCase) -> Matrix:
     over=ALL_PAIRS,
     assumes=[HAS_EDGES, FIELD_EVERYWHERE],
     constant=Constant(1, "large"),
-    pins=[Pin(_PATH, "56/11", "1296")],
+    pins=[
+        Pin(_PATH, "56/11", "1296"),
+        Pin(CHAIN, "799825/7401", "10556001"),
+        Pin(WEAK_CHAIN, "457281/15064", "13824"),
+    ],
     decoys=[Decoy("a quarter of the bound", on("path:2", beta=3, lam="1e-6"), factor=fmpq(1, 4))],
 )
 def total_congestion(x: ModelCase, factor: fmpq = fmpq(1)) -> Comparisons:
     worst = max(1 / min(x.p_subgraph), 1 / (1 - 2 * max(x.p_subgraph)))
-    yield at_most(_congestion(x).values.max(), factor * x.m**2 / min(x.eta) ** 4 * worst)
+    bound = factor * x.m**2 / min(x.eta) ** 4 * worst
+    yield at_most(_congestion(x).values.max(), bound, trivially=longest_time(x, "glauber-grand"))
 
 
 @claim(
@@ -51,11 +58,16 @@ def total_congestion(x: ModelCase, factor: fmpq = fmpq(1)) -> Comparisons:
     r"1/{\rm Gap}(P_{\rm GlauberGM}) \le \varrho(\Gamma)",
     over=ALL_PAIRS,
     assumes=[HAS_EDGES, FIELD_EVERYWHERE],
-    pins=[Pin(_PATH, "28/11", "56/11")],
+    pins=[
+        Pin(_PATH, "28/11", "56/11"),
+        Pin(CHAIN, "5.185984", "799825/7401"),
+        Pin(WEAK_CHAIN, "5.222246", "457281/15064"),
+    ],
     decoys=[Decoy("0.999 times it", on("path:2", beta=2, lam="1/2"), factor=fmpq(999, 1000))],
 )
 def congestion_bounds_gap(x: ModelCase, factor: fmpq = fmpq(1)) -> Comparisons:
-    yield at_most(1 / x.gap("glauber-grand"), factor * _congestion(x).values.max())
+    bound = factor * _congestion(x).values.max()
+    yield at_most(1 / x.gap("glauber-grand"), bound, trivially=longest_time(x, "glauber-grand"))
 
 
 @dataclass(frozen=True)
@@ -143,7 +155,7 @@ def other_cases(x: ModelCase, pick: Any = max) -> Comparisons:
     for case in _cases(x):
         bound = x.m**2 * pick(1 / case.p, 1 / (1 - 2 * case.p))
         largest = [_spade(x, case, *move).max() for move in ((2, 1), (1, 0), (1, 2))]
-        yield at_most(largest, bound, case.label)
+        yield at_most(largest, bound, case.label, trivially=longest_time(x, "glauber-grand"))
 
 
 @claim(
@@ -161,4 +173,5 @@ def second_stage(x: ModelCase, power: int = 2) -> Comparisons:
         worst = x.m**2 * min(q, p) / (q * (p / (q + p + p / (case.eta_u * case.eta_v))))
         largest = max(_spade(x, case, *move).max() for move in permutations((0, 2)))
         bound = min(1 / p, 1 / q) * x.m**2 / min(x.eta) ** power
-        yield at_most([largest, worst], [worst, bound], case.label)
+        yield at_most(largest, worst, case.label, trivially=longest_time(x, "glauber-grand"))
+        yield at_most(worst, bound, f"{case.label}, simplified")

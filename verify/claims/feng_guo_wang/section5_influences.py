@@ -6,7 +6,7 @@ from itertools import permutations
 import numpy as np
 from flint import arb, fmpq
 
-from exact.base.numbers import Vector
+from exact.base.numbers import Number, Vector
 from exact.theory.couplings import optimal_coupling
 from exact.theory.divergences import total_variation
 from verify.claims.feng_guo_wang.bounds import influence_ceiling
@@ -15,7 +15,9 @@ from verify.claims.feng_guo_wang.section2_5_entropy_decay import (
     SUBGRAPH_PINNINGS,
     pinnings,
 )
-from verify.language.comparison import at_most, equal
+from verify.claims.feng_guo_wang.trivial import largest_influence
+from verify.claims.feng_guo_wang.uneven import CHAIN, FORK
+from verify.language.comparison import Comparison, at_most, equal
 from verify.language.declaration import Comparisons, Constant, Decoy, Pin, claim
 from verify.language.paper import Note
 from verify.sweeps import Listed, Models
@@ -30,7 +32,7 @@ NOTES = [
 
 GRAND_SWEEP = Models(GRAND_PINNINGS, settings=3, limit=4**7)
 
-_DEGREE_THREE = Hypothesis(
+DEGREE_THREE = Hypothesis(
     "a vertex of degree 3 or more", lambda x: x.graph.max_degree >= 3, about_parameters=False
 )
 _TWO_EDGES = Hypothesis("at least two edges", lambda x: x.m >= 2, about_parameters=False)
@@ -54,6 +56,10 @@ def _zeta(eta: fmpq, degree: int | fmpq) -> arb:
     return 8 * ((root + 1) / (root - 1)) ** 2
 
 
+def _independent_within(x: ModelCase, law: str, zeta: Number) -> Comparison:
+    return at_most(pinnings(x, law).spectral_independence, zeta, trivially=largest_influence(x))
+
+
 @claim(
     "lemma-5.3",
     "The grand model is spectrally independent: all pinnings, with the constant of Remark 5.5.",
@@ -61,10 +67,10 @@ def _zeta(eta: fmpq, degree: int | fmpq) -> arb:
     over=GRAND_SWEEP,
     assumes=[_TWO_EDGES, FIELD_EVERYWHERE],
     constant=Constant(8, "large"),
-    pins=[Pin(_PATH, "3/14", "288")],
+    pins=[Pin(_PATH, "3/14", "288"), Pin(FORK, "70/143", "1152"), Pin(CHAIN, "288/481", "11552")],
 )
 def grand_spectral_independence(x: ModelCase) -> Comparisons:
-    yield at_most(pinnings(x, "grand").spectral_independence, influence_ceiling(x))
+    yield _independent_within(x, "grand", influence_ceiling(x))
 
 
 @claim(
@@ -127,12 +133,14 @@ def shared_coin(x: ModelCase, one_coin: bool = True) -> Comparisons:
 )
 def distances(x: ModelCase, factor: fmpq = fmpq(1)) -> Comparisons:
     grand, subgraph = pinnings(x, "grand"), pinnings(x, "subgraph")
-    yield at_most(grand.norms, factor * _at_grand_pinnings(subgraph.norms), "norms")
+    bound = factor * _at_grand_pinnings(subgraph.norms)
+    yield at_most(grand.norms, bound, "norms", trivially=largest_influence(x))
     for (e, f), influence in subgraph.influences.items():
         yield equal(grand.distance(e, f, 0, 2), 0, f"edge {e} at 0 and 2, on edge {f}")
         for value in (0, 2):
             label = f"edge {e} at {value} and 1, on edge {f}"
-            yield at_most(grand.distance(e, f, value, 1), _at_grand_pinnings(influence), label)
+            distance = grand.distance(e, f, value, 1)
+            yield at_most(distance, _at_grand_pinnings(influence), label, trivially=1)
 
 
 @claim(
@@ -154,12 +162,12 @@ def same_influences(x: ModelCase, law: str = "subgraph") -> Comparisons:
     "The subgraph world is spectrally independent: all pinnings, with the constant of Remark 5.5.",
     r"\|\Psi^\tau_{\rm sg}\|_\infty \le 8\Delta^2/\eta_{\min}^2",
     over=_SUBGRAPH_SWEEP,
-    assumes=[_DEGREE_THREE, FIELD_EVERYWHERE],
+    assumes=[DEGREE_THREE, FIELD_EVERYWHERE],
     constant=Constant(8, "large"),
-    pins=[Pin(_STAR, "60/187", "648")],
+    pins=[Pin(_STAR, "60/187", "648"), Pin(FORK, "70/143", "1152")],
 )
 def subgraph_spectral_independence(x: ModelCase) -> Comparisons:
-    yield at_most(pinnings(x, "subgraph").spectral_independence, influence_ceiling(x))
+    yield _independent_within(x, "subgraph", influence_ceiling(x))
 
 
 @claim(
@@ -168,13 +176,13 @@ def subgraph_spectral_independence(x: ModelCase) -> Comparisons:
     r"\|\Psi^\tau_{\rm sg}\|_\infty \le \zeta = 8\Bigl(\frac{r+1}{r-1}\Bigr)^2,\quad"
     r" r = \Bigl(\frac{1+\eta_{\min}}{1-\eta_{\min}}\Bigr)^{1/\Delta}",
     over=_SUBGRAPH_SWEEP,
-    assumes=[_DEGREE_THREE, FIELD_EVERYWHERE],
+    assumes=[DEGREE_THREE, FIELD_EVERYWHERE],
     constant=Constant(8, "large"),
-    pins=[Pin(_STAR, "60/187", "604.7747")],
+    pins=[Pin(_STAR, "60/187", "604.7747"), Pin(FORK, "70/143", "1109.027")],
 )
 def explicit_spectral_independence(x: ModelCase) -> Comparisons:
     zeta = _zeta(min(x.eta), x.graph.max_degree)
-    yield at_most(pinnings(x, "subgraph").spectral_independence, zeta)
+    yield _independent_within(x, "subgraph", zeta)
 
 
 def _degrees_and_etas(level: Level) -> Iterable[Point]:

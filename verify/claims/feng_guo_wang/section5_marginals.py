@@ -10,8 +10,9 @@ from exact.definitions.states import digits, odd
 from verify.claims.feng_guo_wang.bounds import marginal_floor
 from verify.claims.feng_guo_wang.section2_5_entropy_decay import pinnings
 from verify.claims.feng_guo_wang.section5_influences import GRAND_SWEEP
+from verify.claims.feng_guo_wang.uneven import CHAIN, FORK
 from verify.language.comparison import at_least, equal
-from verify.language.declaration import Comparisons, Constant, Decoy, Erratum, claim
+from verify.language.declaration import Comparisons, Constant, Decoy, Erratum, Pin, claim
 from verify.sweeps import GRAND_STATES, Models
 from verify.sweeps.hypotheses import FIELD_EVERYWHERE, HAS_EDGES
 from verify.sweeps.model_cases import ModelCase, on
@@ -52,10 +53,11 @@ def _edges(x: ModelCase, *, odd_ends: int) -> Iterator[_Edge]:
     assumes=_ASSUMED,
     constant=Constant(1, "small"),
     decoys=[Decoy("1.01 b", _STRONG_FIELD, factor=_A_LITTLE_MORE)],
+    pins=[Pin(FORK, "1/96", "1/37"), Pin(CHAIN, "1/3249", "1/115")],
 )
 def marginally_bounded(x: ModelCase, factor: fmpq = fmpq(1)) -> Comparisons:
     least = pinnings(x, "grand").marginal_bound
-    yield at_least(least, factor * marginal_floor(x))
+    yield at_least(least, factor * marginal_floor(x), trivially=0)
     fully_pinned = (edge.least for count in range(3) for edge in _edges(x, odd_ends=count))
     yield equal(least, min(fully_pinned), "the least is where all other edges are pinned")
 
@@ -74,7 +76,7 @@ def neither_odd(x: ModelCase, factor: fmpq = fmpq(1)) -> Comparisons:
         fraction = min(1 - 2 * p, p * u * v, p) / (1 - 2 * p + p * u * v + p)
         yield equal(least, fraction, label)
         bound = min(1 - 2 * p, p * u * v)
-        yield at_least(fraction, factor * bound, label)
+        yield at_least(fraction, factor * bound, label, trivially=0)
         yield at_least(bound, marginal_floor(x), f"{label}, against b")
 
 
@@ -128,7 +130,7 @@ def both_odd_marginal(x: ModelCase, printed: bool = False, odd_ends: int = 2) ->
 def both_odd_bound(x: ModelCase, printed: bool = False, factor: fmpq = fmpq(1)) -> Comparisons:
     for label, p, u, v, _ in _edges(x, odd_ends=2):
         bound = min((1 - 2 * p) * u * v, p if printed else p * u * v)
-        yield at_least(_both_odd_fraction(p, u * v, printed), factor * bound, label)
+        yield at_least(_both_odd_fraction(p, u * v, printed), factor * bound, label, trivially=0)
         yield at_least(bound, marginal_floor(x), f"{label}, against b")
 
 
@@ -151,5 +153,5 @@ def one_odd(x: ModelCase, factor: fmpq = fmpq(1)) -> Comparisons:
         else:
             bound, total = min(closed, p * v / u), closed + p * v / u + p
         yield equal(least, bound / total, f"{label}, rescaled")
-        yield at_least(least, factor * bound, label)
+        yield at_least(least, factor * bound, label, trivially=0)
         yield at_least(bound, marginal_floor(x), f"{label}, against b")

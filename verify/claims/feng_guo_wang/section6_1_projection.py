@@ -8,6 +8,7 @@ from exact.base.numbers import Number, Vector
 from exact.theory.divergences import chi_squared, kullback_leibler, total_variation
 from exact.theory.projection import Projection
 from verify.claims.feng_guo_wang.contraction import random_distribution
+from verify.claims.feng_guo_wang.trivial import least_rate
 from verify.language.comparison import at_least, at_most, equal
 from verify.language.declaration import Comparisons, Decoy, claim
 from verify.language.paper import Definition
@@ -63,7 +64,8 @@ def _shares(divergence: _Divergence, projection: Projection, phi: Vector) -> lis
 @claim(
     "lemma-6.4",
     "A projection's down walk shrinks any f-divergence at least as fast as the original's. Tried "
-    "with four divergences and four projections, a random φ against its lift ν.",
+    "with four projections, a random φ against its lift ν, in three rational divergences and, "
+    "where χ² does not tie, in KL.",
     r"\frac{D_f(\varphi P^\downarrow_\mu\|\mu P^\downarrow_\mu)}{D_f(\varphi\|\mu)} \le"
     r"\frac{D_f(\nu P^\downarrow_\pi\|\pi P^\downarrow_\pi)}{D_f(\nu\|\pi)}",
     over=_SWEEP,
@@ -79,7 +81,7 @@ def projection_is_no_slower(x: ModelCase, factor: fmpq = fmpq(1)) -> Comparisons
         if len(set(shares["χ²"])) > 1:
             shares["KL"] = _shares(kullback_leibler, projection, phi)
         for kind, (projected, original) in shares.items():
-            yield at_most(projected, factor * original, f"{kind}, {name}")
+            yield at_most(projected, factor * original, f"{kind}, {name}", trivially=1)
 
 
 @claim(
@@ -91,8 +93,8 @@ def projection_is_no_slower(x: ModelCase, factor: fmpq = fmpq(1)) -> Comparisons
     decoys=[Decoy("a factor of 1.01", on("path:2", beta=2, lam="1/2"), factor=fmpq(101, 100))],
 )
 def projected_gap(x: ModelCase, factor: fmpq = fmpq(1)) -> Comparisons:
-    grand = x.gap("glauber-grand")
-    yield at_least(x.gap("glauber-cluster"), factor * grand, vacuous=grand == 0)
+    bound = factor * x.gap("glauber-grand")
+    yield at_least(x.gap("glauber-cluster"), bound, trivially=least_rate(x, "glauber-cluster"))
 
 
 @claim(
@@ -116,7 +118,7 @@ def commutes(x: ModelCase, upward: bool = False) -> Comparisons:
 
 @claim(
     "lemma-6.4/eq-31",
-    "The lift of φ projects to φ and has the same divergence.",
+    "The lift of φ projects to φ and has the same divergence. Tried at a random φ.",
     r"\nu P = \varphi,\quad D_f(\nu\|\pi) = D_f(\varphi\|\mu)",
     over=_SWEEP,
     assumes=[HAS_EDGES],

@@ -12,6 +12,7 @@ from exact.definitions.weights import cluster_factors
 from exact.theory.functionals import inner_product, variance
 from verify.claims.feng_guo_wang.bounds import edge_margin
 from verify.claims.feng_guo_wang.contraction import distinct_values, variance_decay
+from verify.claims.feng_guo_wang.uneven import CHAIN
 from verify.language.comparison import at_least, at_most, equal, less
 from verify.language.declaration import Comparisons, Constant, Decoy, Erratum, Pin, claim
 from verify.language.paper import Definition, Note
@@ -56,6 +57,11 @@ def _law_ratios(x: ModelCase) -> Vector:
     return np.asarray(perturbed(x).law("cluster") / x.law("cluster"))
 
 
+def _trivial_range(x: ModelCase) -> tuple[float, float]:
+    """Of a ratio between the two models. Where (32) changes nothing, it can only be 1."""
+    return (1, 1) if min(x.eta) >= fmpq(1, x.n) else (0, math.inf)
+
+
 def _moves(x: ModelCase) -> Matrix:
     """Glauber's chances between edge sets that differ in one edge."""
     matrix = x.chain("glauber-cluster").matrix
@@ -70,12 +76,17 @@ def _moves(x: ModelCase) -> Matrix:
     over=(_EXTREMES, _LAWS),
     assumes=[HAS_EDGES],
     decoys=[Decoy("2.3 for e", _one_strong_field(9, "1.000001"), ceiling=fmpq(23, 10))],
-    pins=[Pin(_PATH, "1/9", "81/88", "from below")],
+    pins=[
+        Pin(_PATH, "1/9", "81/88", "from below"),
+        Pin(CHAIN, "1/9", "2131488/2370725", "from below"),
+        Pin(CHAIN, "6150231/5589920", "2.718282", "from above"),
+    ],
 )
 def close_laws(x: ModelCase, ceiling: fmpq | None = None) -> Comparisons:
     ratios = _law_ratios(x)
-    yield at_least(min(ratios), fmpq(1, 9), "from below")
-    yield less(max(ratios), ceiling or arb.const_e(), "from above")
+    least, most = _trivial_range(x)
+    yield at_least(min(ratios), fmpq(1, 9), "from below", trivially=least)
+    yield less(max(ratios), ceiling or arb.const_e(), "from above", trivially=most)
 
 
 @claim(
@@ -94,7 +105,7 @@ def from_below(x: ModelCase, floor: fmpq = fmpq(1, 9)) -> Comparisons:
     clusters = cluster_factors(x.graph, hat.lam) / cluster_factors(x.graph, x.lam)
     fields, power = np.prod(hat.lam / x.lam), fmpq(x.n - 1, x.n + 1) ** x.n
     yield equal(_law_ratios(x), partition * clusters, "the product")
-    yield at_least(partition, 1, "partition functions")
+    yield at_least(partition, 1, "partition functions", trivially=_trivial_range(x)[0])
     yield at_least([min(clusters), fields, power], [fields, power, floor], "the chain")
 
 
@@ -117,13 +128,15 @@ def from_above(x: ModelCase, fewer: int = 0) -> Comparisons:
     power = (1 + fmpq(1, x.n)) ** (x.n - fewer)
     yield equal(_law_ratios(x), partition * fields * clusters, "the product")
     yield equal(fields, np.prod(1 + hat.eta) / np.prod(1 + x.eta), "in terms of eta")
-    yield at_most([partition, fields, max(clusters)], [1, power, 1], "the three factors")
+    factors = [partition, fields, max(clusters)]
+    yield at_most(factors, [1, power, 1], "the three factors", trivially=_trivial_range(x)[1])
     yield less(power, arb.const_e(), "against e")
 
 
 @claim(
     "ours/lemma-6.5-sharp",
-    "The true constants of Lemma 6.5, which tend to 1/e and e.",
+    "Sharper constants for Lemma 6.5. On a star with four vertices, neither can be improved by "
+    "one part in a thousand.",
     r"(1+1/n)^{-(n-1)} \le \hat\pi(R)/\pi(R) \le (1+1/n)^{n-1}",
     over=(_EXTREMES, _LAWS),
     assumes=[HAS_EDGES],
@@ -135,8 +148,9 @@ def from_above(x: ModelCase, fewer: int = 0) -> Comparisons:
 )
 def sharply_close_laws(x: ModelCase, factor: fmpq = fmpq(1)) -> Comparisons:
     ratios, bound = _law_ratios(x), factor * (1 + fmpq(1, x.n)) ** (x.n - 1)
-    yield at_least(min(ratios), 1 / bound, "from below")
-    yield at_most(max(ratios), bound, "from above")
+    least, most = _trivial_range(x)
+    yield at_least(min(ratios), 1 / bound, "from below", trivially=least)
+    yield at_most(max(ratios), bound, "from above", trivially=most)
 
 
 @claim(
@@ -146,12 +160,17 @@ def sharply_close_laws(x: ModelCase, factor: fmpq = fmpq(1)) -> Comparisons:
     over=(_EXTREMES, _CHAINS),
     assumes=[HAS_EDGES],
     constant=Constant(9 * math.e, "large"),
-    pins=[Pin(_PATH, "9/8", "24.46454", "from above")],
+    pins=[
+        Pin(_PATH, "9/8", "24.46454", "from above"),
+        Pin(CHAIN, "1.063393", "24.46454", "from above"),
+        Pin(CHAIN, "0.04087549", "0.9155531", "from below"),
+    ],
 )
 def close_moves(x: ModelCase) -> Comparisons:
     ratios = _moves(perturbed(x)).values / _moves(x).values
-    yield at_most(max(ratios), 9 * arb.const_e(), "from above")
-    yield at_least(min(ratios), 1 / (9 * arb.const_e()), "from below")
+    least, most = _trivial_range(x)
+    yield at_most(max(ratios), 9 * arb.const_e(), "from above", trivially=most)
+    yield at_least(min(ratios), 1 / (9 * arb.const_e()), "from below", trivially=least)
 
 
 @claim(
@@ -176,7 +195,10 @@ def ratio_of_moves(x: ModelCase, reverse: bool = False) -> Comparisons:
     r"{\rm Gap}(\hat P) \ge \min\{p_{\min},1-2p_{\max}\}/(m^2n^4)",
     over=_CHAINS,
     assumes=[HAS_EDGES],
-    pins=[Pin(_PATH, "1/1296", "55/112", "every nu")],
+    pins=[
+        Pin(_PATH, "1/1296", "55/112", "every nu"),
+        Pin(CHAIN, "1/20736", "0.3255918", "every nu"),
+    ],
 )
 def perturbed_gap(x: ModelCase) -> Comparisons:
     return variance_decay(perturbed(x), "glauber-cluster", edge_margin(x) / (x.m**2 * x.n**4))
@@ -184,7 +206,7 @@ def perturbed_gap(x: ModelCase) -> Comparisons:
 
 @claim(
     "lemma-6.2/variance",
-    "The Rayleigh quotient as a ratio of sums over pairs of edge sets.",
+    "The Rayleigh quotient as a ratio of sums over pairs of edge sets. Tried with two f.",
     r"\frac{\mathcal E(f,f)}{{\rm Var}[f]} = \frac{\sum_{\lvert X\oplus Y\rvert=1}\pi(X)P(X,Y)"
     r"(f(X)-f(Y))^2}{\sum_{X,Y}\pi(X)\pi(Y)(f(X)-f(Y))^2}",
     over=Models(room=1 / 8, settings=1, limit=2**8),
@@ -222,12 +244,18 @@ def rayleigh_quotient(x: ModelCase, printed: bool = False) -> Comparisons:
     r"\quad 729\mathrm e^2 < 10^4,\quad{\rm Gap}(P) \ge {\rm Gap}(\hat P)/10^4",
     over=_CHAINS,
     assumes=[HAS_EDGES],
-    pins=[Pin(_PATH, "11/224000", "1/2", "gaps")],
+    pins=[
+        Pin(_PATH, "11/224000", "1/2", "gaps"),
+        Pin(CHAIN, "3.255918e-5", "0.3304881", "gaps"),
+        Pin(CHAIN, "0.01503725", "0.9646922", "numerators"),
+        Pin(CHAIN, "1.237077", "81", "denominators"),
+    ],
 )
 def compared_quotients(x: ModelCase) -> Comparisons:
     hat, loss = perturbed(x), 9 * arb.const_e() ** 2
     flows, hat_flows = (_moves(y).scale_rows(y.law("cluster")).values for y in (x, hat))
-    yield at_least(min(flows / hat_flows), 1 / loss, "numerators")
-    yield at_most(1 / min(_law_ratios(x)) ** 2, 81, "denominators")
+    least, most = _trivial_range(x)
+    yield at_least(min(flows / hat_flows), 1 / loss, "numerators", trivially=least)
+    yield at_most(1 / min(_law_ratios(x)) ** 2, 81, "denominators", trivially=most)
     yield less(81 * loss, 10**4, "the constant")
     yield at_least(x.gap("glauber-cluster"), hat.gap("glauber-cluster") / 10**4, "gaps")

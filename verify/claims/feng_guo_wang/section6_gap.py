@@ -11,6 +11,8 @@ from verify.claims.feng_guo_wang.bounds import (
     grand_entropy_constant,
 )
 from verify.claims.feng_guo_wang.contraction import entropy_decay_everywhere, variance_decay
+from verify.claims.feng_guo_wang.trivial import longest_time
+from verify.claims.feng_guo_wang.uneven import CHAIN, FORK
 from verify.language.comparison import at_most
 from verify.language.declaration import Comparisons, Constant, Decoy, Pin, claim
 from verify.sweeps import GAPS, Models
@@ -31,7 +33,11 @@ _EDGE = on("path:2", beta=2, lam="1/2")
     assumes=[HAS_EDGES],
     constant=Constant(1, "small"),
     decoys=[Decoy("3.01 times the rate", on("path:2", beta=3, lam="1e-6"), factor=fmpq(301, 100))],
-    pins=[Pin(_PATH, "1/1296", "55/112", "every nu")],
+    pins=[
+        Pin(_PATH, "1/1296", "55/112", "every nu"),
+        Pin(FORK, "1/24576", "0.2369081", "every nu"),
+        Pin(CHAIN, "1/10556001", "0.3304881", "every nu"),
+    ],
 )
 def projected_variance_decay(x: ModelCase, factor: fmpq = fmpq(1)) -> Comparisons:
     return variance_decay(x, "glauber-cluster", factor * cluster_gap_bound(x))
@@ -46,7 +52,11 @@ def projected_variance_decay(x: ModelCase, factor: fmpq = fmpq(1)) -> Comparison
     r"\mu = \min\{1-2p_{\max},p_{\min}\}",
     over=Models(room=1 / 16, larger_room=2, settings=3, limit=2**11),
     assumes=[HAS_EDGES, FIELD_EVERYWHERE],
-    pins=[Pin(_EDGE, "9.044975e-34530", "1")],
+    pins=[
+        Pin(_EDGE, "9.044975e-34530", "1"),
+        Pin(FORK, "9.126967e-1595299", "0.03769350", "every nu"),
+        Pin(CHAIN, "3.226167e-383234697", "0.05999933", "every nu"),
+    ],
 )
 def projected_entropy_decay(x: ModelCase) -> Comparisons:
     constant = cluster_entropy_constant(x, x.graph.max_degree)
@@ -59,11 +69,16 @@ def projected_entropy_decay(x: ModelCase) -> Comparisons:
     r"\log C_{\text{Remark 5.2}} \le \log C",
     over=Models(larger_room=2**12),
     assumes=[HAS_EDGES, FIELD_EVERYWHERE],
-    pins=[Pin(_EDGE, "22178.79", "79505.37")],
+    pins=[
+        Pin(_EDGE, "22178.79", "79505.37"),
+        Pin(FORK, "1.405883e6", "3.673308e6"),
+        Pin(CHAIN, "7.110445e8", "8.824305e8"),
+    ],
 )
 def projected_constant(x: ModelCase) -> Comparisons:
     constant = cluster_entropy_constant(x, x.graph.max_degree)
     yield at_most(grand_entropy_constant(x).log(), constant.log())
+    yield at_most((1 - x.lam) / 2, x.eta, "eta")
 
 
 @claim(
@@ -74,7 +89,11 @@ def projected_constant(x: ModelCase) -> Comparisons:
     over=GAPS,
     assumes=[HAS_EDGES],
     constant=Constant(1e-4, "small"),
-    pins=[Pin(_PATH, "1/12960000", "55/112", "every nu")],
+    pins=[
+        Pin(_PATH, "1/12960000", "55/112", "every nu"),
+        Pin(FORK, "1/600000000", "0.2369081", "every nu"),
+        Pin(CHAIN, "1/207360000", "0.3304881", "every nu"),
+    ],
 )
 def variance_decay_for_all_fields(x: ModelCase) -> Comparisons:
     return variance_decay(x, "glauber-cluster", any_field_gap_bound(x))
@@ -87,8 +106,13 @@ def variance_decay_for_all_fields(x: ModelCase) -> Comparisons:
     r" \le \frac{10^4N^4m^2}{\min\{p_{\min}/2,1-p_{\max}\}}\log\frac1{\varepsilon^2\pi_{\min}}",
     over=Models(limit=2**12),
     assumes=[HAS_EDGES],
-    pins=[Pin(_PATH, "7", "2.867909e7", "epsilon 1/100")],
+    pins=[
+        Pin(_PATH, "7", "2.867909e7", "epsilon 1/100"),
+        Pin(FORK, "18", "5.060797e8", "epsilon 1/100"),
+        Pin(CHAIN, "12", "2.637316e9", "epsilon 1/100"),
+    ],
 )
 def glauber_mixing(x: ModelCase) -> Comparisons:
     for epsilon, time in zip(EPSILONS, x.mixing_times("glauber-cluster", *EPSILONS), strict=True):
-        yield at_most(time, glauber_mixing_bound(x, epsilon), f"epsilon {epsilon}")
+        bound, longest = glauber_mixing_bound(x, epsilon), longest_time(x, "glauber-cluster")
+        yield at_most(time, bound, f"epsilon {epsilon}", trivially=longest)

@@ -12,7 +12,9 @@ from verify.claims.feng_guo_wang.bounds import (
     effective_size,
     glauber_mixing_bound,
 )
-from verify.claims.feng_guo_wang.contraction import is_negligible, random_distribution
+from verify.claims.feng_guo_wang.contraction import random_distribution
+from verify.claims.feng_guo_wang.trivial import longest_time
+from verify.claims.feng_guo_wang.uneven import CHAIN, FORK
 from verify.language.comparison import at_least, at_most, equal
 from verify.language.declaration import Comparisons, Decoy, Pin, claim
 from verify.language.paper import Note
@@ -40,12 +42,18 @@ _PATH = on("path:3", beta=2, lam="1/2")
     r"+\log\frac1{2\varepsilon^2}\Bigr)",
     over=Models(limit=2**12),
     assumes=[HAS_EDGES, FIELD_EVERYWHERE],
-    pins=[Pin(_PATH, "7", "9.399282e157832", "epsilon 1/100")],
+    pins=[
+        Pin(_PATH, "7", "9.399282e157832", "epsilon 1/100"),
+        Pin(FORK, "18", "1.092624e1595299", "epsilon 1/100"),
+        Pin(CHAIN, "12", "3.029073e383234697", "epsilon 1/100"),
+    ],
 )
 def bounded_degree_mixing(x: ModelCase) -> Comparisons:
     for epsilon, time in zip(EPSILONS, x.mixing_times("glauber-cluster", *EPSILONS), strict=True):
         bound = bounded_degree_mixing_bound(x, epsilon, x.graph.max_degree)
-        yield at_most(time, bound, f"epsilon {epsilon}", vacuous=is_negligible(1 / bound))
+        yield at_most(
+            time, bound, f"epsilon {epsilon}", trivially=longest_time(x, "glauber-cluster")
+        )
 
 
 @claim(
@@ -54,15 +62,20 @@ def bounded_degree_mixing(x: ModelCase) -> Comparisons:
     r"\pi_{\min} \ge \min\{p_{\min},1-p_{\max}\}^m/2^{m+n}",
     over=Models(room=1 / 4, larger_room=4, limit=2**16),
     assumes=[HAS_EDGES],
-    pins=[Pin(_PATH, "1/128", "3/22")],
+    pins=[
+        Pin(_PATH, "1/128", "3/22"),
+        Pin(FORK, "1/41472", "18/1307"),
+        Pin(CHAIN, "1/93312", "665/22203"),
+    ],
 )
 def least_probability(x: ModelCase) -> Comparisons:
-    yield at_least(min(x.law("cluster")), cluster_margin(x) ** x.m / 2 ** (x.m + x.n))
+    bound = cluster_margin(x) ** x.m / 2 ** (x.m + x.n)
+    yield at_least(min(x.law("cluster")), bound, trivially=0)
 
 
 @claim(
     "thm-6.3/one-step",
-    "A whole step leaves no more divergence than its down walk.",
+    "A whole step leaves no more divergence than its down walk. Tried in χ² and KL, at a random ν.",
     r"D_f(\nu P\|\pi) = D_f(\nu P\|\pi P) \le D_f(\nu P^\downarrow\|\pi P^\downarrow)",
     over=Models(room=1 / 8, settings=2, limit=2**11),
     assumes=[HAS_EDGES],
@@ -103,7 +116,11 @@ def initial_divergence(x: ModelCase, factor: fmpq = fmpq(1)) -> Comparisons:
     r" C_1 = \frac{4\cdot10^4}\mu\log\frac2\mu,\quad\mu = \min\{p_{\min},1-p_{\max}\}",
     over=Models(room=1 / 4, larger_room=4, limit=2**16),
     assumes=[HAS_EDGES],
-    pins=[Pin(_PATH, "2.867909e7", "4.688236e7", "epsilon 1/100")],
+    pins=[
+        Pin(_PATH, "2.867909e7", "4.688236e7", "epsilon 1/100"),
+        Pin(FORK, "5.060797e8", "1.156380e9", "epsilon 1/100"),
+        Pin(CHAIN, "2.637316e9", "1.823256e10", "epsilon 1/100"),
+    ],
 )
 def stated_form(x: ModelCase) -> Comparisons:
     margin = cluster_margin(x)
@@ -119,7 +136,11 @@ def stated_form(x: ModelCase) -> Comparisons:
     r"\cdots \le C_2n\Bigl(\log n+\log\frac1\varepsilon\Bigr),\quad C_2 = 2C\log\frac2\mu",
     over=Models(room=1 / 4, larger_room=4, settings=3, limit=2**16),
     assumes=[HAS_EDGES, FIELD_EVERYWHERE],
-    pins=[Pin(_PATH, "9.206548", "15.81424", "over Cn, epsilon 1/100")],
+    pins=[
+        Pin(_PATH, "9.206548", "15.81424", "over Cn, epsilon 1/100"),
+        Pin(FORK, "9.972341", "22.27017", "over Cn, epsilon 1/100"),
+        Pin(CHAIN, "9.772295", "34.63512", "over Cn, epsilon 1/100"),
+    ],
 )
 def second_stated_form(x: ModelCase) -> Comparisons:
     degree = x.graph.max_degree

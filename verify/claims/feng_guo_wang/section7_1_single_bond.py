@@ -1,10 +1,13 @@
 """Section 7.1: single-bond dynamics, which lies between Swendsen-Wang and Glauber dynamics."""
 
+from dataclasses import replace
+
 from flint import fmpq
 
 from exact.theory.entropy import entropy_loss, hardest_start
 from verify.claims.feng_guo_wang.contraction import shrinks_variance_more
 from verify.claims.feng_guo_wang.section7_gap import SEARCHED, loses_entropy, walk_of
+from verify.claims.feng_guo_wang.uneven import FORK
 from verify.language.comparison import as_ball, at_least, at_most
 from verify.language.declaration import Comparisons, Constant, Decoy, Pin, claim
 from verify.sweeps import GAPS, Models
@@ -17,7 +20,8 @@ _PATH = on("path:3", beta=2, lam="1/2")
 
 @claim(
     "lemma-7.2/data-processing",
-    "A step of Swendsen-Wang leaves no more KL than the down walk of single-bond dynamics.",
+    "A step of Swendsen-Wang leaves no more KL than the down walk of single-bond dynamics, "
+    "at the hardest ν found.",
     r"D_{\rm KL}(\nu P_{\rm SW}\|\pi P_{\rm SW})"
     r" \le D_{\rm KL}(\nu P^\downarrow_{\rm SB}\|\pi P^\downarrow_{\rm SB})",
     over=SEARCHED,
@@ -28,7 +32,7 @@ def entropy_against_single_bond(x: ModelCase, other: str = "single-bond") -> Com
     law, walks = x.law("cluster"), (walk_of(x, "sw-cluster"), walk_of(x, other))
     nu = hardest_start(law, *walks)
     losses = [entropy_loss(nu, law, walk) for walk in walks]
-    yield at_least(losses[0], losses[1], "what each removes from the hardest nu found")
+    yield at_least(losses[0], losses[1], "what each removes from the hardest nu found", trivially=0)
 
 
 @claim(
@@ -56,23 +60,28 @@ def single_bond_entropy(x: ModelCase, factor: fmpq = fmpq(1, 4)) -> Comparisons:
     decoys=[Decoy("a factor of 1.001", on("path:2", beta=2), factor=fmpq(1001, 1000))],
 )
 def against_single_bond(x: ModelCase, factor: fmpq = fmpq(1)) -> Comparisons:
-    yield at_least(x.gap("sw-cluster"), factor * x.gap("single-bond"))
+    yield at_least(x.gap("sw-cluster"), factor * x.gap("single-bond"), trivially=0)
 
 
 @claim(
     "remark-7.5/two-steps",
-    "The simpler argument: two steps of Swendsen-Wang beat one of single-bond dynamics.",
-    r"{\rm Gap}\bigl((P_{\rm SW}^{\rm wrc})^2\bigr) \ge {\rm Gap}(P_{\rm SB}),\quad"
+    "The simpler argument: two steps of Swendsen-Wang beat one of single-bond dynamics. "
+    "The gap of two steps is taken as 1 − (1 − Gap)².",
+    r"1-\bigl(1-{\rm Gap}(P_{\rm SW}^{\rm wrc})\bigr)^2 \ge {\rm Gap}(P_{\rm SB}),\quad"
     r"{\rm Gap}(P_{\rm SW}^{\rm wrc}) \ge {\rm Gap}(P_{\rm SB})/2",
     over=GAPS,
     assumes=[HAS_EDGES],
-    pins=[Pin(_PATH, "0.385825923528", "0.94740922747")],
+    pins=[
+        Pin(_PATH, "0.385825923528", "0.94740922747"),
+        Pin(FORK, "0.1917443", "0.9428358", "squared"),
+        Pin(FORK, "0.09587213", "0.7609096", "halved"),
+    ],
 )
 def two_steps(x: ModelCase) -> Comparisons:
-    """A down-up walk has no negative eigenvalue, so its square has the gap 1 - (1 - gap)^2."""
     sw, single_bond = as_ball(x.gap("sw-cluster")), x.gap("single-bond")
-    yield at_least(sw * (2 - sw), single_bond, "squared")
-    yield at_least(sw, single_bond / 2, "halved")
+    squared = at_least(sw * (2 - sw), single_bond, "squared", trivially=0)
+    yield replace(squared, terms="trusts that a down-up walk has no negative eigenvalue")
+    yield at_least(sw, single_bond / 2, "halved", trivially=0)
 
 
 @claim(
@@ -100,10 +109,11 @@ def variance_against_single_bond(x: ModelCase, other: str = "single-bond") -> Co
     assumes=[HAS_EDGES],
     origin="ours",
     decoys=[Decoy("1.001 times the bound", _TIGHT, factor=fmpq(1001, 1000))],
+    pins=[Pin(FORK, "0.1658357", "0.1917443")],
 )
 def single_bond_against_glauber(x: ModelCase, factor: fmpq = fmpq(1)) -> Comparisons:
     share = factor * (1 - max(x.p_cluster) / 2)
-    yield at_least(x.gap("single-bond"), share * x.gap("glauber-cluster"))
+    yield at_least(x.gap("single-bond"), share * x.gap("glauber-cluster"), trivially=0)
 
 
 @claim(
@@ -119,5 +129,7 @@ def single_bond_against_glauber(x: ModelCase, factor: fmpq = fmpq(1)) -> Compari
 def at_most_m_times(x: ModelCase, factor: fmpq = fmpq(1)) -> Comparisons:
     """The sweep stops short of the corners with a strong field, where only the costly algebraic
     gaps can tell the sides apart."""
-    yield at_most(x.gap("sw-cluster"), factor * x.m * x.gap("single-bond"), "single-bond")
-    yield at_most(x.gap("single-bond"), x.gap("glauber-cluster"), "Glauber")
+    yield at_most(
+        x.gap("sw-cluster"), factor * x.m * x.gap("single-bond"), "single-bond", trivially=1
+    )
+    yield at_most(x.gap("single-bond"), x.gap("glauber-cluster"), "Glauber", trivially=1)

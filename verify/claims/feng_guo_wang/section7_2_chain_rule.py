@@ -132,4 +132,4 @@ def joint_loss(x: ModelCase, factor: fmpq = fmpq(1, 4)) -> Comparisons:
     delta = entropy_loss(nu, law, x.chain("glauber-cluster").down) / kullback_leibler(nu, law)
     pairs, joint_nu = law_of_pairs(x), nu @ x.joint.edges_to_pairs
     loss = entropy_loss(joint_nu, pairs, x.joint.forget_any_edge)
-    yield at_least(loss, factor * delta * kullback_leibler(joint_nu, pairs))
+    yield at_least(loss, factor * delta * kullback_leibler(joint_nu, pairs), trivially=0)

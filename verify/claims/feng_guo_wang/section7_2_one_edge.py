@@ -82,7 +82,8 @@ def _hardest_density(x: ModelCase, e: int) -> Vector:
 def _within_factor(x: ModelCase, factor: fmpq) -> Comparisons:
     for e in range(x.m):
         f = _hardest_density(x, e)
-        yield at_least(factor * joint_edge_entropy(x, f, e), edge_entropy(x, f, e), f"edge {e}")
+        given_spins = factor * joint_edge_entropy(x, f, e)
+        yield at_least(given_spins, edge_entropy(x, f, e), f"edge {e}", trivially=0)
 
 
 @claim(
@@ -101,7 +102,7 @@ def entropy_given_spins(x: ModelCase, factor: fmpq = fmpq(4)) -> Comparisons:
 
 @claim(
     "ours/eq-40-two",
-    "Inequality (40) with 2 for 4, at the hardest f found. One edge shows that 2 is needed.",
+    "Inequality (40) with 2 for 4, at the hardest f found. One edge refutes 1.99.",
     r"2\,\pi_{\rm FKES}[{\rm Ent}_e\bar f] \ge \pi_{\rm wrc}[{\rm Ent}_ef]",
     over=_EACH_EDGE,
     assumes=[HAS_EDGES],
@@ -143,8 +144,12 @@ def with_spins(x: ModelCase, always: bool = False) -> Comparisons:
 def ends_agree(x: ModelCase) -> Comparisons:
     f = distinct_values(x, 2**x.m)
     for e, p in enumerate(x.p_cluster):
-        yield at_least(_agreement(x, e), fmpq(1, 2), f"edge {e}")
-        yield at_least(_others(x, e).h(p, f), 0, f"h at edge {e}")
+        others, agreement = _others(x, e), _agreement(x, e)
+        entropies = others.h(p, f)
+        yield at_least(agreement, fmpq(1, 2), f"edge {e}", trivially=0)
+        yield at_least(entropies, 0, f"h at edge {e}")
+        surplus = others.chances * (agreement - fmpq(1, 2)) * entropies
+        yield at_least(surplus[~others.connected].sum(), 0, f"the two lines of (41) at edge {e}")
 
 
 @claim(

@@ -98,9 +98,10 @@ def falls_in_balls(x: Point, direction: int = 1) -> Comparisons:
     decoys=[Decoy("t rises", _MIDDLE, direction=-1)],
 )
 def falls_in_mpmath(x: Point, direction: int = 1) -> Comparisons:
-    with mp.workdps(_DIGITS):
-        values = _ladder(x, lambda q: mp.mpf(int(q.p)) / int(q.q), mp.log, direction)
-        margins = [a - b for a, b in pairwise(values)] + [values[-1] - 0.5, 2 - values[-1]]
+    digits = mp.clone()  # The precision of `mp` itself is shared by all threads.
+    digits.dps = _DIGITS
+    values = _ladder(x, lambda q: digits.mpf(int(q.p)) / int(q.q), digits.log, direction)
+    margins = [a - b for a, b in pairwise(values)] + [values[-1] - 0.5, 2 - values[-1]]
     yield less(0.0, [float(margin) for margin in margins])
 
 

@@ -6,8 +6,9 @@ from exact.base.matrix import Matrix
 from exact.base.numbers import Vector
 from exact.theory.entropy import entropy_loss, hardest_start
 from verify.claims.feng_guo_wang.contraction import JOINT_STATES
+from verify.claims.feng_guo_wang.uneven import FORK
 from verify.language.comparison import at_least
-from verify.language.declaration import Comparisons, Constant, Decoy, claim
+from verify.language.declaration import Comparisons, Constant, Decoy, Pin, claim
 from verify.language.paper import Note
 from verify.sweeps import GAPS, Models
 from verify.sweeps.cases import shared
@@ -32,14 +33,15 @@ _TIGHT = on("path:2", beta=100)
     assumes=[HAS_EDGES],
     constant=Constant(1 / 4, "small"),
     decoys=[Decoy("0.51 for 1/4", _TIGHT, factor=fmpq(51, 100))],
+    pins=[Pin(FORK, "0.05922703", "0.7609096")],
 )
 def against_glauber(x: ModelCase, factor: fmpq = fmpq(1, 4)) -> Comparisons:
-    yield at_least(x.gap("sw-cluster"), factor * x.gap("glauber-cluster"))
+    yield at_least(x.gap("sw-cluster"), factor * x.gap("glauber-cluster"), trivially=0)
 
 
 @claim(
     "ours/lemma-7.1-half",
-    "Lemma 7.1 with 1/2 for 1/4, which one edge shows to be the best possible.",
+    "Lemma 7.1 with 1/2 for 1/4. One edge refutes 0.51.",
     r"{\rm Gap}(P_{\rm SW}^{\rm wrc}) \ge {\rm Gap}(P_{\rm GlauberRC})/2",
     over=GAPS,
     assumes=[HAS_EDGES],
@@ -47,7 +49,7 @@ def against_glauber(x: ModelCase, factor: fmpq = fmpq(1, 4)) -> Comparisons:
     decoys=[Decoy("0.51 for 1/2", _TIGHT, factor=fmpq(51, 100))],
 )
 def half_of_glauber(x: ModelCase, factor: fmpq = fmpq(1, 2)) -> Comparisons:
-    yield at_least(x.gap("sw-cluster"), factor * x.gap("glauber-cluster"))
+    yield at_least(x.gap("sw-cluster"), factor * x.gap("glauber-cluster"), trivially=0)
 
 
 def walk_of(x: ModelCase, name: str) -> Matrix:
@@ -64,9 +66,8 @@ def loses_entropy(x: ModelCase, name: str, factor: fmpq) -> Comparisons:
     """For each nu, the largest delta that meets the hypothesis is the share that Glauber takes."""
     nu, law = hardest_against_glauber(x, name), x.law("cluster")
     glauber = entropy_loss(nu, law, walk_of(x, "glauber-cluster"))
-    yield at_least(
-        entropy_loss(nu, law, walk_of(x, name)), factor * glauber, "the hardest nu found"
-    )
+    loss = entropy_loss(nu, law, walk_of(x, name))
+    yield at_least(loss, factor * glauber, "the hardest nu found", trivially=0)
 
 
 @claim(

@@ -5,14 +5,15 @@ from verify.claims.feng_guo_wang.bounds import (
     cluster_margin,
     glauber_mixing_bound,
 )
-from verify.claims.feng_guo_wang.contraction import is_negligible
 from verify.claims.feng_guo_wang.perfect import (
     EPSILON,
     PAIRS,
-    mean_steps_bound,
+    mean_steps,
     overhead,
     stated_steps,
 )
+from verify.claims.feng_guo_wang.trivial import longest_time
+from verify.claims.feng_guo_wang.uneven import CHAIN, FORK
 from verify.language.comparison import at_most
 from verify.language.declaration import Comparisons, Pin, claim, untestable
 from verify.sweeps.hypotheses import FIELD_EVERYWHERE, HAS_EDGES
@@ -23,16 +24,17 @@ _PATH = on("path:3", beta=2, lam="1/2")
 
 @claim(
     "thm-8.1",
-    "Algorithm 1 takes O(N⁴m³ log n) steps on average, each of cost O(n + m). The paper gives C₁ "
-    "up to a factor; this value is ours.",
+    "Algorithm 1 takes O(N⁴m³ log n) steps on average. The paper gives C₁ up to a factor; "
+    "this value is ours. What a step costs is not checked.",
     r"\mathbb E[{\rm steps}] \le C_1N^4m^3\log n,\quad C_1 = \frac{3\cdot10^6}\mu\log\frac2\mu,"
     r"\quad\mu = \min\{p_{\min},1-p_{\max}\}",
     over=PAIRS,
     assumes=[HAS_EDGES],
-    pins=[Pin(_PATH, "668/55", "1.169664e9")],
+    pins=[Pin(FORK, "22.41198", "6.488383e10"), Pin(CHAIN, "13.53748", "7.477848e11")],
 )
 def cluster_sampler(x: ModelCase) -> Comparisons:
-    yield at_most(mean_steps_bound(x), stated_steps(x, 1 / cluster_margin(x)))
+    bound = stated_steps(x, 1 / cluster_margin(x))
+    yield at_most(mean_steps(x), bound, trivially=longest_time(x, "glauber-cluster"))
 
 
 @claim(
@@ -42,7 +44,11 @@ def cluster_sampler(x: ModelCase) -> Comparisons:
     r"\log\frac{(4e)^2}{\pi_{\min}} \le C_1N^4m^3\log n",
     over=PAIRS,
     assumes=[HAS_EDGES],
-    pins=[Pin(_PATH, "2.345814e8", "1.169664e9")],
+    pins=[
+        Pin(_PATH, "2.345814e8", "1.169664e9"),
+        Pin(FORK, "6.484304e9", "6.488383e10"),
+        Pin(CHAIN, "2.882826e10", "7.477848e11"),
+    ],
 )
 def stated_form(x: ModelCase) -> Comparisons:
     proved = overhead(x) * glauber_mixing_bound(x, EPSILON)
@@ -56,11 +62,11 @@ def stated_form(x: ModelCase) -> Comparisons:
     r"\mathbb E[{\rm steps}] \le 8(1+\log m)\,Cn\Bigl(\log\log\frac1{\pi_{\min}}+\log 8e^2\Bigr)",
     over=PAIRS,
     assumes=[HAS_EDGES, FIELD_EVERYWHERE],
-    pins=[Pin(_PATH, "668/55", "6.594640e157833")],
+    pins=[Pin(FORK, "22.41198", "1.157638e1595300"), Pin(CHAIN, "13.53748", "2.776083e383234698")],
 )
 def bounded_degree(x: ModelCase) -> Comparisons:
     bound = overhead(x) * bounded_degree_mixing_bound(x, EPSILON, x.graph.max_degree)
-    yield at_most(mean_steps_bound(x), bound, vacuous=is_negligible(1 / bound))
+    yield at_most(mean_steps(x), bound, trivially=longest_time(x, "glauber-cluster"))
 
 
 step_cost = untestable(

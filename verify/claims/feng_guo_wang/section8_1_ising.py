@@ -21,10 +21,12 @@ from verify.claims.feng_guo_wang.frequencies import frequencies_fit, law_fits, s
 from verify.claims.feng_guo_wang.perfect import (
     COMPOSITIONS,
     SAMPLED,
-    mean_steps_bound,
+    mean_steps,
     returned_law,
     stated_steps,
 )
+from verify.claims.feng_guo_wang.trivial import longest_time
+from verify.claims.feng_guo_wang.uneven import CHAIN, FORK, WEAK_CHAIN
 from verify.language.comparison import at_most, equal
 from verify.language.declaration import Comparisons, Decoy, Erratum, Pin, claim
 from verify.sweeps import SPINS, Models, Sweep
@@ -67,23 +69,26 @@ class _Narrow(Sweep):
 @claim(
     "thm-1.3",
     "Algorithm 1 followed by (11) returns exactly the Ising law, after O(N⁴m³ log n) steps on "
-    "average, each of cost O(n + m). The factor in C₁ is ours.",
+    "average. The factor in C₁ is ours. What a step costs is not checked.",
     r"{\rm output}\sim\pi_{\rm Ising},\quad \mathbb E[{\rm steps}] \le C_1N^4m^3\log n,\quad"
     r" C_1 = 3\cdot10^6B\log2B,\quad B = \beta_{\max}+\frac{\beta_{\min}}{\beta_{\min}-1}",
     over=COMPOSITIONS,
     assumes=[HAS_EDGES],
     decoys=[Decoy("clusters coloured by fair coins", _PATH, lam=1)],
-    pins=[Pin(_PATH, "668/55", "3.508993e9", "steps")],
+    pins=[
+        Pin(CHAIN, "13.53748", "9.189437e11", "steps"),
+        Pin(WEAK_CHAIN, "14.02985", "5.784867e10", "steps"),
+    ],
 )
 def ising_sampler(x: ModelCase, **colouring: Any) -> Comparisons:
     yield equal(returned_law(x) @ x.varied(**colouring).joint.edges_to_spins, x.law("ising"), "law")
-    yield at_most(mean_steps_bound(x), stated_steps(x, beta_sum(x)), "steps")
+    bound = stated_steps(x, beta_sum(x))
+    yield at_most(mean_steps(x), bound, "steps", trivially=longest_time(x, "glauber-cluster"))
 
 
 @claim(
     "thm-1.3/eq-44",
-    "The constants in terms of β: B stands for 1/μ, up to a factor of 2, and C₁ and C₂ only grow "
-    "when it does.",
+    "The constants in terms of β: B stands for 1/μ, up to a factor of 2.",
     r"p_{\min} = 1-\frac1{\beta_{\min}},\quad 1-p_{\max} = \frac1{\beta_{\max}},\quad"
     r" \frac B2 \le \frac1\mu \le B = \beta_{\max}+\frac{\beta_{\min}}{\beta_{\min}-1}",
     over=Models(room=1 / 16, larger_room=2**16, settings=3),
@@ -99,8 +104,8 @@ def constants_in_beta(x: ModelCase, factor: fmpq = fmpq(2)) -> Comparisons:
 
 @claim(
     "thm-1.3/isolated-vertices",
-    "The time to colour the clusters is within the stated bound, once that has a term for the n₀ "
-    "isolated vertices.",
+    "The n + m that colouring the clusters is said to take is within the stated bound, once that "
+    "has a term for the n₀ isolated vertices.",
     r"n+m \le 5N^4m^4\log n+n_0",
     over=Models(room=1 / 2, larger_room=2**16, settings=1),
     decoys=[Decoy("4 for 5", on("path:2", beta=2, lam="1e-6"), constant=4)],
@@ -115,6 +120,7 @@ def constants_in_beta(x: ModelCase, factor: fmpq = fmpq(2)) -> Comparisons:
         "The theorem holds on a graph with no isolated vertex. In general, draw those vertices "
         "apart from the rest, and add O(n).",
     ),
+    pins=[Pin(FORK, "9", "80471.90")],
 )
 def isolated_vertices(x: ModelCase, printed: bool = False, constant: int = 5) -> Comparisons:
     isolated = 0 if printed else int(np.sum(x.graph.degrees == 0))

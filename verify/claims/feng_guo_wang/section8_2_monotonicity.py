@@ -125,7 +125,7 @@ def three_cases(x: ModelCase) -> Comparisons:
     "The factor by which a bridge is penalised exceeds 1, and grows with each field up to 1.",
     r"\frac{(1+x_1)(1+x_2)}{1+x_1x_2} \ge \frac{(1+y_1)(1+y_2)}{1+y_1y_2} \ge 1"
     r"\quad(0<y_i<x_i<1)",
-    over=Listed("all such values, and by continuity their limits", lambda level: [Point()]),
+    over=Listed("all such values", lambda level: [Point()]),
     decoys=[Decoy("a field above 1", Point(x1="1/2", y1="1/4", x2=2, y2="199/100"))],
 )
 def inequalities(x: Point) -> Comparisons:

@@ -1,18 +1,24 @@
 """Proposition 8.4: how long Algorithm 1 runs."""
 
+from typing import Any
+
 import numpy as np
 from flint import fmpq
 
 from exact.theory.divergences import total_variation
 from verify.claims.feng_guo_wang.perfect import (
+    COMPOSITIONS,
     EPSILON,
     PAIRS,
     Steep,
-    mean_steps_bound,
+    mean_steps,
     overhead,
     pair_chain,
+    past_chain,
 )
-from verify.language.comparison import at_most
+from verify.claims.feng_guo_wang.trivial import longest_time
+from verify.claims.feng_guo_wang.uneven import CHAIN, FORK
+from verify.language.comparison import at_least, at_most, equal
 from verify.language.declaration import Comparisons, Decoy, Pin, claim
 from verify.sweeps.hypotheses import HAS_EDGES
 from verify.sweeps.model_cases import ModelCase, on
@@ -28,10 +34,36 @@ _HORIZON = 8
     r"\mathbb E[{\rm steps}] \le 4\,\mathbb E[T^*] \le 8(1+\log m)\,T_{\rm mix}(\tfrac1{4e})",
     over=PAIRS,
     assumes=[HAS_EDGES],
-    pins=[Pin(_PATH, "668/55", "54.18071")],
+    pins=[
+        Pin(_PATH, "668/55", "54.18071"),
+        Pin(FORK, "34.47164", "190.9035", "against mixing"),
+        Pin(FORK, "22.41198", "34.47164", "doubling"),
+        Pin(CHAIN, "22.11279", "117.5223", "against mixing"),
+        Pin(CHAIN, "13.53748", "22.11279", "doubling"),
+    ],
 )
 def running_time(x: ModelCase) -> Comparisons:
-    yield at_most(mean_steps_bound(x), overhead(x) * x.mixing_time("glauber-cluster", EPSILON))
+    doubling = 4 * pair_chain(x).expected_time()
+    bound = overhead(x) * x.mixing_time("glauber-cluster", EPSILON)
+    longest = longest_time(x, "glauber-cluster")
+    yield at_most(doubling, bound, "against mixing", trivially=4 * longest)
+    yield at_most(mean_steps(x), doubling, "doubling", trivially=longest)
+
+
+@claim(
+    "prop-8.4/forward",
+    "The two chains take as long to meet running forward, which is how T* is computed, as from "
+    f"the past. Here for t ≤ {_HORIZON}, and in the mean.",
+    r"\Pr[T^*_{\rm past}>t] = \Pr[T^*_{\rm forward}>t]",
+    over=COMPOSITIONS,
+    assumes=[HAS_EDGES],
+    origin="ours",
+    decoys=[Decoy("the field ignored from the past", _PATH, lam=1)],
+)
+def forward(x: ModelCase, **wrong: Any) -> Comparisons:
+    past = past_chain(x.varied(**wrong) if wrong else x)
+    yield equal(past.still_apart(_HORIZON), pair_chain(x).still_apart(_HORIZON))
+    yield equal(past.expected_time(), pair_chain(x).expected_time(), "the mean")
 
 
 @claim(
@@ -50,5 +82,5 @@ def coalescence(x: ModelCase, power: int = 1) -> Comparisons:
     for t, apart in enumerate(pair_chain(x).still_apart(_HORIZON), 1):
         lower, upper = lower @ step, upper @ step
         distance = total_variation(lower, upper)
-        yield at_most(distance, apart, f"t = {t}, from below")
-        yield at_most(apart, x.m**power * distance, f"t = {t}, from above")
+        yield at_least(apart, distance, f"t = {t}, from below", trivially=0)
+        yield at_most(apart, x.m**power * distance, f"t = {t}, from above", trivially=1)
