@@ -1,5 +1,6 @@
 """Nothing in the paper is passed over, and every check can fail."""
 
+import inspect
 import pkgutil
 
 import pytest
@@ -35,6 +36,12 @@ def test_each_definition_names_real_code(definition):
 def test_every_check_has_a_decoy_a_pin_or_a_refuted_printed_form():
     testable = [claim for claim in built_in().values() if not claim.untestable]
     assert [c.id for c in testable if not (c.decoys or c.pins or c.erratum)] == []
+
+
+def test_a_check_uses_the_constant_that_its_row_prints():
+    for claim in filter(lambda claim: claim.constant, built_in().values()):
+        factor = inspect.signature(claim.check).parameters.get("factor")
+        assert factor is None or float(factor.default) == claim.constant.printed, claim.id
 
 
 def test_main_results_are_claims():

@@ -106,5 +106,6 @@ def test_each_claim_runs_on_a_model_or_says_why_not(model):
 def test_the_star_is_a_trap_for_the_contractive_bound():
     star = exact.Model("star:5", beta=math.exp(0.9))
     run = check("stein/thm-4.2", "stein/thm-3.1/contractive", model=star, jobs=1)
-    assert run["stein/thm-4.2"].verdict == "holds"
+    # Theorem 4.2 applies, though with theta = 0.9 its bound exceeds the range of any f.
+    assert (run["stein/thm-4.2"].instances, run["stein/thm-4.2"].verdict) == (1, "vacuous")
     assert run["stein/thm-3.1/contractive"].reason == "needs every row sum of tanh |J| below 1"

@@ -70,7 +70,7 @@ def _require_no_wrapping(side: Any, others: Vector) -> None:
     if not is_machine or isinstance(side, Whole):
         return
     largest = int(np.iinfo(side.dtype).max)
-    numbers = (other for other in others.flat if isinstance(other, int | fmpz | fmpq | float | arb))
+    numbers: list[Any] = [x for x in others.flat if isinstance(x, int | fmpz | fmpq | float | arb)]
     if any(abs(number) >= largest for number in numbers):
         raise OverflowError(
             f"one side is of type {side.dtype}, which wraps around before it reaches the other; "

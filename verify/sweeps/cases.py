@@ -77,7 +77,7 @@ class Case(ABC):
 
     def guard_integers(self) -> None:
         """Hand the check a graph whose integers cannot wrap around. For a prepared copy."""
-        if type(graph := vars(self).get("graph")) is Graph:
+        if isinstance(graph := vars(self).get("graph"), Graph):
             vars(self)["graph"] = WholeGraph(graph)
 
     def beside[C: Case](self, other: C) -> C:

@@ -93,7 +93,7 @@ def mean_steps(x: ModelCase) -> arb:
         total += 2 * span * still_apart[0]
         worst = max(arb(chance).upper() for chance in still_apart)
         if worst < _FEW_LEFT:
-            return total.union(total + 8 * span * worst**2)
+            return arb(total.union(total + 8 * span * worst**2))
         require_size(span, _MAX_SPAN, "the chains can still be apart after {} steps")
         for _ in range(span):
             still_apart = staying @ still_apart

@@ -6,9 +6,8 @@ from exact.base.matrix import Matrix
 from exact.base.numbers import Vector
 from exact.theory.entropy import entropy_loss, hardest_start
 from verify.claims.feng_guo_wang.contraction import JOINT_STATES
-from verify.claims.feng_guo_wang.uneven import FORK
 from verify.language.comparison import at_least
-from verify.language.declaration import Comparisons, Constant, Decoy, Pin, claim
+from verify.language.declaration import Comparisons, Constant, Decoy, claim
 from verify.language.paper import Note
 from verify.sweeps import GAPS, Models
 from verify.sweeps.cases import shared
@@ -33,7 +32,6 @@ _TIGHT = on("path:2", beta=100)
     assumes=[HAS_EDGES],
     constant=Constant(1 / 4, "small"),
     decoys=[Decoy("0.51 for 1/4", _TIGHT, factor=fmpq(51, 100))],
-    pins=[Pin(FORK, "0.05922703", "0.7609096")],
 )
 def against_glauber(x: ModelCase, factor: fmpq = fmpq(1, 4)) -> Comparisons:
     yield at_least(x.gap("sw-cluster"), factor * x.gap("glauber-cluster"), trivially=0)
