@@ -13,6 +13,7 @@ lazy from exact.certify.enclosure import Enclosure, certified_gap
 lazy from exact.definitions.chains import chain
 lazy from exact.definitions.laws import law
 lazy from exact.elimination.marginals import marginals
+lazy from exact.elimination.observables import Observables, observables
 lazy from exact.elimination.partition import log_partition, partition_function
 lazy from exact.mixing import distance_curve, mixing_time
 lazy from exact.models.formats.matrices import read_matrix
@@ -35,6 +36,7 @@ __all__ = [
     "Graph",
     "InputError",
     "Model",
+    "Observables",
     "TooLarge",
     "TransitionMatrix",
     "Undecided",
@@ -54,6 +56,7 @@ __all__ = [
     "mixing_time",
     "model_from_json",
     "moments",
+    "observables",
     "partition_function",
     "perfect_samples",
     "poisson_solution",

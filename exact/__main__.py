@@ -16,6 +16,7 @@ Examples:
 )
 app.command(epilog=laws.PARTITION_EXAMPLES)(laws.partition)
 app.command(epilog=laws.MARGINALS_EXAMPLES)(laws.marginals)
+app.command(epilog=laws.OBSERVABLES_EXAMPLES)(laws.observables)
 app.command(epilog=chains.GAP_EXAMPLES)(chains.gap)
 app.command(epilog=chains.SPECTRUM_EXAMPLES)(chains.spectrum)
 app.command(epilog=chains.MIXING_EXAMPLES)(chains.mixing)

@@ -23,7 +23,7 @@ class _Series(NamedTuple):
 
     column: str
     index: str
-    """What an entry belongs to."""
+    """What an entry belongs to, if the entries are to have a row each."""
     labels: str = ""
     """The key of the list that names the entries. Without one they are counted from `first`."""
     first: int = 0
@@ -31,8 +31,8 @@ class _Series(NamedTuple):
 
 _SERIES = {
     "p_one": _Series("p_one", "vertex", labels="vertices"),
-    "correlations": _Series("correlation", "edge", labels="edges"),
-    "pair_correlations": _Series("pair_correlation", "pair", labels="pairs"),
+    "correlations": _Series("correlation", "", labels="edges"),
+    "pair_correlations": _Series("pair_correlation", "", labels="pairs"),
     "eigenvalues": _Series("eigenvalue", "rank", first=1),
     "imaginary_parts": _Series("imaginary_part", "rank", first=1),
     "stationary_law": _Series("stationary_law", "state", labels="states"),
@@ -70,11 +70,11 @@ class AnswerTable:
     def of_one(cls, answer: Answer) -> Self:
         """A row for each entry of the answer's lists, or else a single row.
 
-        Lists over different things, such as edges and pairs, cannot share rows, so they are spread
-        over a single one.
+        Lists over different things cannot share rows, so they are spread over a single one.
         """
         lists = [key for key in _SERIES if key in answer]
-        if len({_SERIES[key].index for key in lists}) != 1:
+        indices = {_SERIES[key].index for key in lists}
+        if len(indices) != 1 or "" in indices:
             return cls.of_many([answer])
         series, scalars = _SERIES[lists[0]], _scalars(answer)
         entries = zip(_labels(answer, lists[0]), *(answer[key] for key in lists), strict=True)

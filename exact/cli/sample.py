@@ -14,6 +14,7 @@ lazy from exact.sampling.simulation import chain_source
 
 EXAMPLES = examples(
     "ising-exact sample --graph torus:64x64 --beta 2.4 --lambda 0.9 --count 100 --out spins.npy",
+    "ising-exact sample --graph grid:16x16 --coupling -0.5 --field 1 --count 1000 --out spins.npy",
     "ising-exact sample --graph petersen --beta 2 --chain sw --steps 10 --count 500 --trace sw.csv",
 )
 

@@ -6,5 +6,6 @@ is the number of entries in all its tables.
 
 `order` searches for a cheap order with `heuristics` and `annealing`, and `plan` turns it into the
 steps of `tree`. `arrays` runs the steps in numpy, in any arithmetic; `arena` runs them in compiled
-`kernels`. `method` chooses between them for `partition` and `marginals`.
+`kernels`, to which `passes` adds those for variances and samples. `method` chooses between the two
+for `partition`, `marginals`, `moments` and `draws`. `observables` is built on these.
 """

@@ -50,7 +50,7 @@ def anneal(
             sibling[before] = sibling[child]
 
     def touches(child: int, v: int) -> bool:
-        return bool(separator[child, v >> 6] >> (v & 63) & 1)
+        return bool((separator[child, v >> 6] >> (v & 63)) & 1)
 
     for v in range(n):
         for i in range(start[v], start[v + 1]):

@@ -24,7 +24,7 @@ ENTRIES_BETWEEN_REPORTS = 2**25
 
 def leading_terms(plan: EliminationPlan, lam: Vector, beta: Vector) -> Vector:
     """For each step, the term of its table's first entry in which its vertex is at 1."""
-    arena = _Arena(plan, lam, beta)
+    arena = Arena(plan, lam, beta)
     tables = arena.allocate(tape=0, other_bytes=0)
     with progress("Eliminating", plan.work) as advance:
         arena.forward(0, len(plan), tables, arena.place, advance)
@@ -33,35 +33,21 @@ def leading_terms(plan: EliminationPlan, lam: Vector, beta: Vector) -> Vector:
 
 def probabilities(plan: EliminationPlan, lam: Vector, beta: Vector) -> tuple[Floats, Floats]:
     """P(spin 1) for each step's vertex, and P(the ends agree) for each of the plan's edges."""
-    arena = _Arena(plan, lam, beta)
-    tape = min(plan.work, max(TAPE_ENTRIES, 1 << int(plan.width.max())))
-    schedule = list(arena.schedule(0, len(plan), tape))
-    tables = arena.allocate(tape, other_bytes=8 * arena.size + lam.itemsize * arena.saved(schedule))
-    laws, place = np.empty(arena.size), arena.place.copy()
-    ones, agreements = np.empty(len(plan)), np.empty(len(plan.edges))
-    saved = []
-    passes = {"advance": 1, "restore": 0, "reverse": 2}
-    total = sum(passes[action] * arena.work(begin, end) for action, begin, end in schedule)
-    with progress("Finding marginals", total) as advance:
-        for action, begin, end in schedule:
-            if action == "advance":
-                saved.append([stack.copy() for stack in arena.stacks(begin, tables)])
-                arena.forward(begin, end, tables, arena.place, advance)
-            elif action == "restore":
-                low, high = arena.stacks(begin, tables)
-                low[:], high[:] = saved.pop()
-            else:
-                place[begin:end] = arena.size + arena.before[begin:end] - arena.before[begin]
-                arena.forward(begin, end, tables, place, advance)
-                for a, b in reversed(arena.stretches(begin, end)):
-                    arguments = tables, place, arena.space, laws, arena.place, ones, agreements
-                    kernels.backward(arena.steps, a, b, *arguments)
-                    advance(arena.work(a, b))
+    arena = Arena(plan, lam, beta)
+    tape = Tape(arena, other_bytes=8 * arena.size)
+    laws, ones, agreements = np.empty(arena.size), np.empty(len(plan)), np.empty(len(plan.edges))
+    arguments = tape.tables, tape.place, arena.space, laws, arena.place, ones, agreements
+    with progress("Finding marginals", tape.work) as advance:
+        for begin, end in tape.backward(advance):
+            kernels.backward(arena.steps, begin, end, *arguments)
     return ones, agreements
 
 
-class _Arena:
+class Arena:
+    """The places of a plan's tables on the two stacks, and the kernels' scratch space."""
+
     def __init__(self, plan: EliminationPlan, lam: Vector, beta: Vector) -> None:
+        self.plan = plan
         self.steps = kernels.Steps(
             plan.width,
             plan.inputs,
@@ -124,3 +110,35 @@ class _Arena:
         sign = {"advance": 1, "restore": -1, "reverse": 0}
         changes = [sign[action] * self._heights[begin].sum() for action, begin, _ in schedule]
         return int(np.cumsum(changes).max())
+
+
+class Tape:
+    """The tables of an arena, made again as a backward pass comes to need them."""
+
+    def __init__(self, arena: Arena, other_bytes: int) -> None:
+        plan, self._arena = arena.plan, arena
+        length = min(plan.work, max(TAPE_ENTRIES, 1 << int(plan.width.max())))
+        self._schedule = list(arena.schedule(0, len(plan), length))
+        saved_bytes = arena.leading.itemsize * arena.saved(self._schedule)
+        self.tables = arena.allocate(length, other_bytes + saved_bytes)
+        self.place = arena.place.copy()
+        passes = {"advance": 1, "restore": 0, "reverse": 2}
+        self.work = sum(passes[action] * arena.work(a, b) for action, a, b in self._schedule)
+
+    def backward(self, advance: Callable[[int], None]) -> Iterator[tuple[int, int]]:
+        """Stretches of steps, last first, each at a time when its inputs lie at `place`."""
+        arena, tables, saved = self._arena, self.tables, []
+        self.place[:] = arena.place
+        for action, begin, end in self._schedule:
+            if action == "advance":
+                saved.append([stack.copy() for stack in arena.stacks(begin, tables)])
+                arena.forward(begin, end, tables, arena.place, advance)
+            elif action == "restore":
+                low, high = arena.stacks(begin, tables)
+                low[:], high[:] = saved.pop()
+            else:
+                self.place[begin:end] = arena.size + arena.before[begin:end] - arena.before[begin]
+                arena.forward(begin, end, tables, self.place, advance)
+                for a, b in reversed(arena.stretches(begin, end)):
+                    yield a, b
+                    advance(arena.work(a, b))

@@ -4,7 +4,8 @@ Axis i of an array is bit i of a step's bag. A vertex has a weight for spin 0 an
 edge one for ends that differ and for ends that agree. Tables of doubles are scaled to start with 1.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from typing import Any
 
 import numpy as np
 
@@ -14,6 +15,7 @@ from exact.elimination.plan import EliminationPlan
 from exact.elimination.tree import NONE
 
 _AGREE = np.eye(2, dtype=int)
+_SIGNS = np.array([-1, 1])
 
 
 def leading_terms(plan: EliminationPlan, on_vertices: Vector, on_edges: Vector) -> Vector:
@@ -27,26 +29,76 @@ def total_weight(plan: EliminationPlan, on_vertices: Vector, on_edges: Vector) -
     return np.array([terms.sum() for terms, width in steps if not width])
 
 
-def probabilities(
-    plan: EliminationPlan, on_vertices: Vector, on_edges: Vector
-) -> tuple[Floats, Floats]:
-    """P(spin 1) for each step's vertex, and P(the ends agree) for each of the plan's edges."""
-    conditionals = [
-        (terms / terms.sum(axis=0)).astype(float) for terms in _forward(plan, on_vertices, on_edges)
-    ]
-    ones, agreements = np.empty(len(plan)), np.empty(len(plan.edges))
-    separator_laws: dict[int, Floats] = {}
+def conditionals(plan: EliminationPlan, on_vertices: Vector, on_edges: Vector) -> Iterator[Vector]:
+    """For each step, the law of its vertex given its separator."""
+    return (terms / terms.sum(axis=0) for terms in _forward(plan, on_vertices, on_edges))
+
+
+def probabilities(plan: EliminationPlan, given: list[Vector]) -> tuple[Vector, Vector]:
+    """P(spin 1) for each step's vertex, and P(the ends agree) for each of the plan's edges.
+
+    `given` holds the `conditionals`, whose arithmetic is used.
+    """
+    ones, agreements = (np.empty(size, given[0].dtype) for size in (len(plan), len(plan.edges)))
+    separator_laws: dict[int, Vector] = {}
     for step in reversed(range(len(plan))):
-        law = conditionals.pop() * separator_laws.pop(step, 1.0)
+        law = given[step] * separator_laws.pop(step, 1.0)
         zero, one = _summed_onto(law, 1)
         ones[step] = one / (zero + one)
         for i in range(*plan.edge_start[step : step + 2]):
-            pair = _summed_onto(law, 1 | 1 << plan.edge_bits[i])
+            pair = _summed_onto(law, _ends(plan, i))
             agreements[i] = pair.trace() / (pair.trace() + pair[0, 1] + pair[1, 0])
         for source, mask in zip(plan.inputs[step], plan.masks[step], strict=True):
             if source != NONE:
                 separator_laws[source] = _summed_onto(law, mask)
     return ones, agreements
+
+
+def moments(
+    plan: EliminationPlan, given: Iterable[Vector], on_vertices: Vector, on_edges: Vector
+) -> tuple[Any, Any]:
+    """The mean and the variance of sum a_v s_v + sum b_e s_u s_v, for spins -1 and +1.
+
+    `given` holds the `conditionals`, and the other two are a and b. See `moments` for the method.
+    """
+    waiting: dict[int, tuple[Vector, Vector]] = {}
+    total_mean = total_variance = 0
+    steps = zip(plan.vertex, plan.width.tolist(), given, strict=True)
+    for step, (vertex, width, chances) in enumerate(steps):
+        variances = np.zeros_like(chances)
+        means = np.zeros_like(chances)
+        if vertex != NONE:
+            means += _spread(_SIGNS * on_vertices[[vertex]], 1, width)
+        for i in range(*plan.edge_start[step : step + 2]):
+            pair = np.outer(_SIGNS, _SIGNS) * on_edges[plan.edges[[i]]]
+            means += _spread(pair, _ends(plan, i), width)
+        for source, mask in zip(plan.inputs[step], plan.masks[step].tolist(), strict=True):
+            if source != NONE:
+                mean, variance = waiting.pop(source)
+                means += _spread(mean, mask, width)
+                variances += _spread(variance, mask, width)
+        apart = means[1] - means[0]
+        mean = (chances * means).sum(axis=0)
+        variance = (chances * variances).sum(axis=0) + chances[0] * chances[1] * apart * apart
+        if width:
+            waiting[step] = mean, variance
+        else:
+            total_mean, total_variance = total_mean + mean, total_variance + variance
+    return total_mean, total_variance
+
+
+def draw(plan: EliminationPlan, given: list[Floats], uniforms: Floats, spins: Vector) -> None:
+    """Fill each row of `spins` with a sample, from a uniform number for each step."""
+    separators: dict[int, list[Vector]] = {}
+    for step in reversed(range(len(plan))):
+        separator = separators.pop(step, [])
+        spin = (uniforms[:, step] < given[step][1, *separator]).view(np.int8)
+        if plan.vertex[step] != NONE:
+            spins[:, plan.vertex[step]] = spin
+        bag = [spin, *separator]
+        for source, mask in zip(plan.inputs[step], plan.masks[step], strict=True):
+            if source != NONE:
+                separators[source] = [x for bit, x in enumerate(bag) if _has(mask, bit)]
 
 
 def _forward(plan: EliminationPlan, on_vertices: Vector, on_edges: Vector) -> Iterator[Vector]:
@@ -58,7 +110,7 @@ def _forward(plan: EliminationPlan, on_vertices: Vector, on_edges: Vector) -> It
             terms = _spread(merge if vertex == NONE else on_vertices[vertex], 1, width)
             for i in range(*plan.edge_start[step : step + 2]):
                 pair = on_edges[plan.edges[i]][_AGREE]
-                terms = terms * _spread(pair, 1 | 1 << int(plan.edge_bits[i]), width)
+                terms = terms * _spread(pair, _ends(plan, i), width)
             for side in (1, 0):
                 if (source := plan.inputs[step, side]) != NONE:
                     terms = terms * _spread(tables.pop(source), int(plan.masks[step, side]), width)
@@ -69,13 +121,22 @@ def _forward(plan: EliminationPlan, on_vertices: Vector, on_edges: Vector) -> It
             advance(1 << width)
 
 
+def _ends(plan: EliminationPlan, i: int) -> int:
+    """The mask of the two ends of the plan's edge i, in the bag of the step that takes it."""
+    return 1 + 2 ** int(plan.edge_bits[i])
+
+
+def _has(mask: int, bit: int) -> bool:
+    return bool((mask >> bit) & 1)
+
+
 def _spread(table: Vector, mask: int, width: int) -> Vector:
-    return table.reshape([1 + (mask >> bit & 1) for bit in range(width + 1)])
+    return table.reshape([2 if _has(mask, bit) else 1 for bit in range(width + 1)])
 
 
 def _summed_onto(law: Floats, mask: int) -> Floats:
     """One axis at a time, which is pairwise summation and far faster than `sum` on short axes."""
     for bit in reversed(range(law.ndim)):
-        if not mask >> bit & 1:
+        if not _has(mask, bit):
             law = np.add(*np.moveaxis(law, bit, 0))
     return law

@@ -20,6 +20,7 @@ from exact.elimination.tree import NONE
 
 BLOCK_BITS = 9
 FIRST, SECOND, OUTPUT = range(3)
+_ALL_BUT_THE_VERTEX = ~1
 
 kernel: Any = cached(error_model="numpy", _nrt=False)
 allocating_kernel: Any = cached()
@@ -63,7 +64,7 @@ def workspace(width: int, dtype: Any) -> tuple[Half, Half, Floats]:
     block = 1 << BLOCK_BITS
     low, high = (
         Half(np.empty((2, size), dtype), np.empty((3, size), np.uint64), np.empty((2, size)))
-        for size in (block, max(block, 1 << width >> BLOCK_BITS))
+        for size in (block, max(block, 2**width // block))
     )
     return low, high, np.empty((2, block))
 
@@ -102,21 +103,21 @@ def forward(
     """
     low, high, _ = space
     for step in range(begin, end):
-        size, blocks = _tabulate(steps, step, low, high)
-        zero, one = _terms(_block(steps, step, tables, place, high, 0), low, 0)
+        size, blocks = tabulate(steps, step, low, high)
+        zero, one = terms_at(block_at(steps, step, tables, place, high, 0), low, 0)
         leading[step] = one
         scale = reciprocal(plus(zero, one))
-        is_dense = _is_dense(steps, step, size)
+        is_dense = has_dense_input(steps, step, size)
         for number in range(blocks):
             for spin in range(2):
                 high.weights[spin, number] = times(high.weights[spin, number], scale)
-            block = _block(steps, step, tables, place, high, number)
+            block = block_at(steps, step, tables, place, high, number)
             output = tables[place[step] + np.int64(high.offsets[OUTPUT, number]) :]
             if is_dense:
                 _dense_sums(output, block.first, low.weights, block.zero, block.one, size)
             else:
                 for i in range(size):
-                    zero, one = _terms(block, low, i)
+                    zero, one = terms_at(block, low, i)
                     output[i] = plus(zero, one)
 
 
@@ -136,7 +137,7 @@ def backward(
     """From step end - 1 down to begin, turn the law of its separator into those of its inputs'."""
     low, high, joint = space
     for step in range(end - 1, begin - 1, -1):
-        size, blocks = _tabulate(steps, step, low, high)
+        size, blocks = tabulate(steps, step, low, high)
         if steps.width[step] == 0:
             laws[law_place[step]] = 1.0
         for side in range(2):
@@ -144,15 +145,11 @@ def backward(
             if source != NONE:
                 _clear(laws[law_place[source] :], 1 << steps.width[source])
             _clear(low.mass[side], size)
-        is_dense = _is_dense(steps, step, size)
+        is_dense = has_dense_input(steps, step, size)
         for number in range(blocks):
-            block = _block(steps, step, tables, place, high, number)
+            block = block_at(steps, step, tables, place, high, number)
             law = laws[law_place[step] + np.int64(high.offsets[OUTPUT, number]) :]
-            if is_dense:
-                _dense_joint(joint, law, block.first, low.weights, block.zero, block.one, size)
-            else:
-                for i in range(size):
-                    joint[0, i], joint[1, i] = _split(law[i], _terms(block, low, i))
+            join(joint, law, block, low, size, is_dense)
             for spin in range(2):
                 high.mass[spin, number] = _add_and_sum(low.mass[spin], joint[spin], size)
             for side in range(2):
@@ -170,7 +167,7 @@ def backward(
         zero, one = _spin_masses(high, blocks, 0, 0)
         ones[step] = one / (zero + one)
         for e in range(steps.edge_start[step], steps.edge_start[step + 1]):
-            bit = 1 << steps.edge_bits[e] >> 1
+            bit = 1 << (steps.edge_bits[e] - 1)
             half, count = (low, size) if bit < size else (high, blocks)
             zero_zero, one_zero = _spin_masses(half, count, bit, 0)
             zero_one, one_one = _spin_masses(half, count, bit, bit)
@@ -178,20 +175,27 @@ def backward(
             agreements[e] = agree / (agree + zero_one + one_zero)
 
 
+@part
+def count_low_bits(width: int) -> int:
+    return min(width, width // 2 + 2, BLOCK_BITS)
+
+
 @routine
-def _tabulate(steps: Steps, step: int, low: Half, high: Half) -> tuple[int, int]:
+def tabulate(steps: Steps, step: int, low: Half, high: Half) -> tuple[int, int]:
     """Fill both halves for a step. Returns the size and the number of its blocks."""
     width = steps.width[step]
-    low_bits = min(width, width // 2 + 2, BLOCK_BITS)
+    low_bits = count_low_bits(width)
     for half in (low, high):
         half.weights[0, 0] = half.weights[1, 0] = 1
         half.offsets[FIRST, 0] = half.offsets[SECOND, 0] = half.offsets[OUTPUT, 0] = 0
     high.weights[1, 0] = steps.lam[step]
     size = blocks = 1
     # High bits that the first input lacks run fastest, so that its block is reused while in cache.
-    for late in range(2):
+    for turn in range(2):
         for bit in range(1, width + 1):
-            if late != (bit > low_bits and steps.masks[step, FIRST] >> bit & 1):
+            is_in_first = ((steps.masks[step, FIRST] >> bit) & 1) == 1
+            its_turn = 1 if bit > low_bits and is_in_first else 0
+            if turn != its_turn:
                 continue
             if bit <= low_bits:
                 size = _extend(steps, step, bit, low, size)
@@ -212,17 +216,17 @@ def _extend(steps: Steps, step: int, bit: int, half: Half, size: int) -> int:
         half.weights[0, i] = times(half.weights[0, i], beta)
         half.weights[1, size + i] = times(half.weights[1, i], beta)
     for table in range(3):
-        mask = -2 if table == OUTPUT else steps.masks[step, table]
-        stride, below = mask >> bit & 1, mask & (1 << bit) - 1
-        while below:
-            stride, below = 2 * stride, below & below - 1
+        mask = _ALL_BUT_THE_VERTEX if table == OUTPUT else steps.masks[step, table]
+        stride = (mask >> bit) & 1
+        for lower in range(bit):
+            stride <<= (mask >> lower) & 1
         for i in range(size):
             half.offsets[table, size + i] = half.offsets[table, i] + np.uint64(stride)
     return 2 * size
 
 
 @part
-def _block(
+def block_at(
     steps: Steps, step: int, tables: Vector, place: Integers, high: Half, number: int
 ) -> Block:
     return Block(
@@ -235,7 +239,7 @@ def _block(
 
 
 @part
-def _terms(block: Block, low: Half, i: int) -> tuple[Number, Number]:
+def terms_at(block: Block, low: Half, i: int) -> tuple[Number, Number]:
     """The products at entry i of a block, for spin 0 and for spin 1."""
     first, second = low.offsets[FIRST, i], low.offsets[SECOND, i]
     zero = times(block.first[first], block.second[second])
@@ -244,6 +248,16 @@ def _terms(block: Block, low: Half, i: int) -> tuple[Number, Number]:
         times(times(block.zero, low.weights[0, i]), zero),
         times(times(block.one, low.weights[1, i]), one),
     )
+
+
+@part
+def join(joint: Floats, law: Floats, block: Block, low: Half, size: int, is_dense: bool) -> None:
+    """Split the chance of each entry of a block between the two spins of the step's vertex."""
+    if is_dense:
+        _dense_joint(joint, law, block.first, low.weights, block.zero, block.one, size)
+    else:
+        for i in range(size):
+            joint[0, i], joint[1, i] = split(law[i], terms_at(block, low, i))
 
 
 @routine
@@ -277,22 +291,21 @@ def _dense_scatter(target: Floats, joint: Floats, size: int) -> None:
 
 
 @part
-def _split(probability: float, terms: tuple[Number, Number]) -> tuple[float, float]:
+def split(probability: float, terms: tuple[Number, Number]) -> tuple[float, float]:
     share = reciprocal(plus(terms[0], terms[1]))
-    return probability * double(times(terms[0], share)), probability * double(
-        times(terms[1], share)
-    )
+    zero, one = double(times(terms[0], share)), double(times(terms[1], share))
+    return probability * zero, probability * one
 
 
 @part
-def _is_dense(steps: Steps, step: int, size: int) -> bool:
+def has_dense_input(steps: Steps, step: int, size: int) -> bool:
     """Whether the only input has every bit of a block, so that loops over it can be vectorised.
 
     LLVM does so only for loops that stand alone, hence the three `_dense` routines.
     """
-    return bool(
-        steps.inputs[step, SECOND] == NONE and ~steps.masks[step, FIRST] & 2 * size - 1 == 0
-    )
+    block_bits = 2 * size - 1
+    has_them_all = (steps.masks[step, FIRST] & block_bits) == block_bits
+    return bool(has_them_all and steps.inputs[step, SECOND] == NONE)
 
 
 @part
@@ -315,7 +328,7 @@ def _spin_masses(half: Half, count: int, bit: int, value: int) -> tuple[float, f
     """The probabilities of spin 0 and of spin 1, together with a bit of the output at a value."""
     zero = one = 0.0
     for i in range(count):
-        if np.int64(half.offsets[OUTPUT, i]) & bit == value:
+        if (np.int64(half.offsets[OUTPUT, i]) & bit) == value:
             zero += half.mass[0, i]
             one += half.mass[1, i]
     return zero, one

@@ -6,9 +6,10 @@ of the separator they give the law of the bag, which holds the separators of the
 
 import numpy as np
 
-from exact.base.numbers import Flags, Floats
+from exact.base.numbers import Flags, Floats, Vector
 from exact.elimination import arrays
-from exact.elimination.method import ball_precision, choose_method, plan_for, weights
+from exact.elimination.method import Method, ball_precision, choose_method, plan_for, weights
+from exact.elimination.plan import EliminationPlan
 from exact.models.model import Model
 lazy from exact.elimination import arena
 
@@ -31,14 +32,31 @@ def marginals_and_agreements(model: Model) -> tuple[Floats, Floats]:
     return _probabilities(model, np.ones(model.m, bool))
 
 
-def _probabilities(model: Model, used: Flags) -> tuple[Floats, Floats]:
-    plan = plan_for(model, used, "exact marginals")
-    method = choose_method(model, plan)
+def probabilities(
+    model: Model,
+    plan: EliminationPlan,
+    method: Method,
+    *,
+    held: int | None = None,
+    as_balls: bool = False,
+) -> tuple[Vector, Vector]:
+    """P(spin 1) at each vertex, and P(the ends agree) on the plan's edges, in the graph's order.
+
+    They are conditional on spin 0 at the vertex `held`, if there is one. The method "balls" gives
+    doubles too, unless `as_balls` is set.
+    """
     if method in ("numpy", "balls"):
         with ball_precision(model):
-            by_step, by_edge = arrays.probabilities(plan, *weights(model, method))
+            given = arrays.conditionals(plan, *weights(model, method, held))
+            laws = [law if as_balls else law.astype(float) for law in given]
+            by_step, by_edge = arrays.probabilities(plan, laws)
     else:
-        by_step, by_edge = arena.probabilities(plan, *weights(model, method))
-    ones = np.empty(model.n)
+        by_step, by_edge = arena.probabilities(plan, *weights(model, method, held))
+    ones = np.empty(model.n, by_step.dtype)
     ones[plan.vertex[plan.eliminates]] = by_step[plan.eliminates]
     return ones, by_edge[np.argsort(plan.edges)]
+
+
+def _probabilities(model: Model, used: Flags) -> tuple[Floats, Floats]:
+    plan = plan_for(model, used, "exact marginals")
+    return probabilities(model, plan, choose_method(model, plan))

@@ -28,21 +28,24 @@ EXTENDED_SPAN = 2**50  # exponents are still whole doubles
 SMALL_BALL_WORK = 2**14
 MAX_BALL_WORK = 2**23
 ROUNDED_LOG = 2**9  # beyond this, rounding a logarithm to a double would cost its weight digits
+_EXTENDED_ZERO = complex(1, -(2.0**60))
 
 
-def plan_for(model: Model, used: Flags, task: str) -> EliminationPlan:
+def plan_for(model: Model, used: Flags, task: str, limits: Limits = LIMITS) -> EliminationPlan:
     remedy = "Use a narrower graph, or estimate from samples."
-    return make_plan(model.graph, used, LIMITS, task, remedy)
+    return make_plan(model.graph, used, limits, task, remedy)
 
 
-def choose_method(model: Model, plan: EliminationPlan) -> Method:
+def choose_method(model: Model, plan: EliminationPlan, *, compiled: bool = False) -> Method:
+    """With `compiled`, even a small plan goes to the kernels if they can hold its numbers."""
+    is_small = plan.is_small and not compiled
     fields = np.where(plan.eliminates, np.abs(model.log_lam)[plan.vertex], 0)
     # Capped, so that the sums cannot overflow.
     span = np.max(plan.crossing(np.minimum(np.abs(model.log_beta), 2 * EXTENDED_SPAN)) + fields)
     if span <= DOUBLE_SPAN:
-        return "numpy" if plan.is_small else "doubles"
+        return "numpy" if is_small else "doubles"
     if span <= EXTENDED_SPAN:
-        return "balls" if plan.is_small and plan.work <= SMALL_BALL_WORK else "extended"
+        return "balls" if is_small and plan.work <= SMALL_BALL_WORK else "extended"
     what = "with couplings or fields this strong, elimination needs {} table entries"
     require_size(plan.work, MAX_BALL_WORK, what, "Keep them below 1e12, or use a narrower graph.")
     return "balls"
@@ -53,21 +56,25 @@ def ball_precision(model: Model) -> AbstractContextManager[Any]:
     return working_precision(1200 + model.exponent_bits)
 
 
-def weights(model: Model, method: Method) -> tuple[Vector, Vector]:
-    """Lambda and beta: for `arena` as they are, and for `arrays` each paired with a 1."""
+def weights(model: Model, method: Method, held: int | None = None) -> tuple[Vector, Vector]:
+    """Lambda and beta: for `arena` as they are, and for `arrays` each paired with a 1.
+
+    The vertex `held` gets a lambda of 0, which holds it at spin 0.
+    """
     if method == "extended":
-        return (
-            _extended(model, model.vertex_values, model.log_lam),
-            _extended(model, model.edge_values, model.log_beta),
-        )
-    if method == "balls":
+        lam = _extended(model, model.vertex_values, model.log_lam)
+        beta = _extended(model, model.edge_values, model.log_beta)
+    elif method == "balls":
         x = Parameters.from_model(model, "ball")
         lam, beta = x.lam, x.beta
     elif model.is_rational:
         lam, beta = model.vertex_values.floats, model.edge_values.floats
     else:
         lam, beta = np.exp(model.log_lam), np.exp(model.log_beta)
-    if method == "doubles":
+    if held is not None:
+        lam = lam.copy()
+        lam[held] = _EXTENDED_ZERO if method == "extended" else 0 * lam[held]
+    if method in ("doubles", "extended"):
         return lam, beta
     return np.column_stack([np.ones_like(lam), lam]), np.column_stack([np.ones_like(beta), beta])
 

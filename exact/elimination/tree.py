@@ -103,15 +103,15 @@ def steps(start: Integers, members: Integers, edges: Integers) -> tuple[Integers
         for i in range(start[v] + 1, start[v + 1]):
             while members[place] != members[i]:
                 place += 1
-            mask |= 2 << (place - start[up])
+            mask |= 1 << (1 + place - start[up])
         side = 0 if heavy[up] == v else 1
         if inputs[up, side] != NONE:
             width = waiting = new = 0
             for i in range(start[up + 1] - start[up] + 1):
-                if (masks[up, side] | mask) >> i & 1:
+                if ((masks[up, side] | mask) >> i) & 1:
                     width += 1
-                    waiting |= (masks[up, side] >> i & 1) << width
-                    new |= (mask >> i & 1) << width
+                    waiting |= ((masks[up, side] >> i) & 1) << width
+                    new |= ((mask >> i) & 1) << width
             for column, entry in enumerate(
                 (NONE, width, inputs[up, side], count - 1, waiting, new)
             ):
@@ -134,3 +134,13 @@ def accumulated(inputs: Integers, amounts: Floats) -> Floats:
             if inputs[step, side] != NONE:
                 sums[step] += sums[inputs[step, side]]
     return sums
+
+
+def slots(inputs: Integers) -> Integers:
+    """For each step, how many tables of its component wait while it is made, inputs aside."""
+    slot = np.zeros(len(inputs), np.int64)
+    for step in range(len(inputs) - 1, -1, -1):
+        for side in range(2):
+            if inputs[step, side] != NONE:
+                slot[inputs[step, side]] = slot[step] + side
+    return slot

@@ -1,4 +1,4 @@
-"""Perfect samples (`perfect`) and runs of the seven chains (`simulation`), on graphs of any size.
+"""Perfect samples (`perfect`, `narrow`) and runs of the chains (`simulation`).
 
-Both are a `RowSource` of rows, which threads draw into memory (`samples`) or into files (`files`).
+Each is a `RowSource` of rows, which threads draw into memory (`samples`) or into files (`files`).
 """

@@ -9,6 +9,8 @@ A schedule says what one step is:
 
 - "sweep" updates every edge in turn, and guesses how far back to start.
 - "printed" is Algorithm 1 to the letter: one uniformly random edge, and T = 1, 2, 4, ...
+
+A model that is not monotone, such as a spin glass, goes to `narrow` instead.
 """
 
 from collections.abc import Callable, Collection, Iterator
@@ -17,9 +19,12 @@ from typing import Literal
 
 import numpy as np
 
-from exact.base.errors import InputError, require_size
+from exact.base.errors import InputError, TooLarge, require_size
 from exact.base.numbers import Integers, whole_number
+from exact.elimination.method import LIMITS
+from exact.elimination.plan import EliminationPlan, make_plan
 from exact.models.model import Model
+from exact.sampling.narrow import narrow_source
 from exact.sampling.samples import (
     MAX_BYTES_IN_MEMORY,
     Fill,
@@ -51,6 +56,7 @@ def perfect_samples(
 ) -> Samples:
     """Independent samples from the model's law. Sample i depends on neither `count` nor `jobs`.
 
+    The model is a ferromagnet with consistent fields on any graph, or any model on a narrow graph.
     `keep` names some of spins, edges, energy and magnetisation. The edges are the random-cluster
     sample that the spins of the same row colour. `jobs` is every processor unless given.
 
@@ -69,9 +75,14 @@ def perfect_source(
     keep: str | Collection[str],
     schedule: Schedule = "sweep",
 ) -> RowSource:
-    require_monotone(model)
     count, printed = whole_number("count", count, 0), _is_printed(schedule)
-    seed = seed_or_fresh(seed)
+    seed, keep = seed_or_fresh(seed), quantities(keep)
+    if printed:
+        require_monotone(model)
+    elif not is_monotone(model):
+        if "edges" in keep:
+            model.require_ferromagnet("a sample of the edges")
+        return narrow_source(model, _narrow_plan(model), count, seed, keep)
 
     def prepare() -> Callable[[Pulse], Fill]:
         bonds = Bonds.of(model)
@@ -86,7 +97,7 @@ def perfect_source(
 
         return fill_for
 
-    return RowSource(model, seed, count, 1, quantities(keep), _meter(count), prepare)
+    return RowSource(model, seed, count, 1, keep, _meter(count), prepare)
 
 
 def coalescence_times(
@@ -116,9 +127,26 @@ def coalescence_times(
     return times
 
 
-def require_monotone(model: Model) -> None:
-    model.require_ferromagnet("perfect sampling")
-    model.require_consistent_fields("perfect sampling")
+def is_monotone(model: Model) -> bool:
+    """Whether coupling from the past applies."""
+    return bool((model.log_beta >= 0).all()) and not model.opposed_fields()
+
+
+def require_monotone(model: Model, purpose: str = "coupling from the past") -> None:
+    model.require_ferromagnet(purpose)
+    model.require_consistent_fields(purpose)
+
+
+def _narrow_plan(model: Model) -> EliminationPlan:
+    try:
+        return make_plan(model.graph, model.log_beta != 0, LIMITS, "exact samples", "")
+    except TooLarge as too_wide:
+        try:
+            require_monotone(model, "sampling a wider graph")
+        except InputError as cause:
+            reasons = f"{str(too_wide).strip()} Also, {cause}"
+            raise TooLarge(f"{reasons}. Use a narrower graph, or run a chain.") from None
+        raise
 
 
 def _is_printed(schedule: str) -> bool:

@@ -113,7 +113,8 @@ def test_a_pipe_gets_its_rows_in_order():
         (f"{OPTIONS} --out a.npy --chain sw", "needs --steps"),
         (f"{OPTIONS} --out a.npy --jobs 0", "jobs must be"),
         (f"{OPTIONS} --out a.npy --count {10**17}", "No more is free"),
-        ("--graph path:2 --coupling -1 --out a.npy", "edge 0-1 is antiferromagnetic"),
+        ("--graph path:2 --coupling -1 --edges a.npy", "edge 0-1 is antiferromagnetic"),
+        ("--graph complete:70 --coupling -1 --out a.npy", "too wide for exact samples"),
     ],
 )
 def test_a_refusal_names_its_cause_and_leaves_no_file(capsys, options, cause):

@@ -176,9 +176,9 @@ def test_a_huge_cluster_adds_up_a_faint_field():
         (Model(Graph("abc", [(0, 1), (1, 2)]), beta=2, lam=[0.5, 1, 2]), "vertices c and a"),
     ],
 )
-def test_a_model_that_is_not_monotone_is_refused(model, cause):
+def test_algorithm_1_refuses_a_model_that_is_not_monotone(model, cause):
     with pytest.raises(InputError, match=cause):
-        perfect_samples(model, 1)
+        perfect_samples(model, 1, schedule="printed")
 
 
 def defined_pairs():
