@@ -22,7 +22,7 @@ class _Series(NamedTuple):
     """How a list in an answer is laid out."""
 
     column: str
-    index: str
+    row: str
     """What an entry belongs to, if the entries are to have a row each."""
     labels: str = ""
     """The key of the list that names the entries. Without one they are counted from `first`."""
@@ -38,7 +38,7 @@ _SERIES = {
     "stationary_law": _Series("stationary_law", "state", labels="states"),
     "distances": _Series("distance", "step"),
 }
-_INDICES = {series.index for series in _SERIES.values()}
+_INDICES = {series.row for series in _SERIES.values()}
 _PARAMETERS = ("beta", "coupling", "lambda", "field", "temperature")
 _REMARKS = ("digits", "note")
 _OUTWARD = {"lower": ROUND_FLOOR, "upper": ROUND_CEILING}
@@ -73,12 +73,12 @@ class AnswerTable:
         Lists over different things cannot share rows, so they are spread over a single one.
         """
         lists = [key for key in _SERIES if key in answer]
-        indices = {_SERIES[key].index for key in lists}
+        indices = {_SERIES[key].row for key in lists}
         if len(indices) != 1 or "" in indices:
             return cls.of_many([answer])
         series, scalars = _SERIES[lists[0]], _scalars(answer)
         entries = zip(_labels(answer, lists[0]), *(answer[key] for key in lists), strict=True)
-        header = [series.index, *(_SERIES[key].column for key in lists), *scalars]
+        header = [series.row, *(_SERIES[key].column for key in lists), *scalars]
         return cls(header, [(*entry, *scalars.values()) for entry in entries], _REMARKS)
 
     @classmethod

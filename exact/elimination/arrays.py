@@ -62,7 +62,8 @@ def moments(
     `given` holds the `conditionals`, and the other two are a and b. See `moments` for the method.
     """
     waiting: dict[int, tuple[Vector, Vector]] = {}
-    total_mean = total_variance = 0
+    total_mean: Any = 0
+    total_variance: Any = 0
     steps = zip(plan.vertex, plan.width.tolist(), given, strict=True)
     for step, (vertex, width, chances) in enumerate(steps):
         variances = np.zeros_like(chances)
@@ -123,7 +124,7 @@ def _forward(plan: EliminationPlan, on_vertices: Vector, on_edges: Vector) -> It
 
 def _ends(plan: EliminationPlan, i: int) -> int:
     """The mask of the two ends of the plan's edge i, in the bag of the step that takes it."""
-    return 1 + 2 ** int(plan.edge_bits[i])
+    return 1 | (1 << int(plan.edge_bits[i]))
 
 
 def _has(mask: int, bit: int) -> bool:

@@ -18,9 +18,10 @@ from functools import cache
 from typing import NamedTuple, Self
 
 import numpy as np
-from flint import arb, ctx, fmpq
+from flint import arb, fmpq
 
 from exact.base.numbers import Floats, Vector, vector
+from exact.base.precision import working_precision
 from exact.base.progress import progress
 from exact.elimination import arrays
 from exact.elimination.method import SMALL_BALL_WORK, Method, ball_precision, weights
@@ -63,7 +64,7 @@ class SpinSum:
     @classmethod
     def total_spin(cls, model: Model) -> Self:
         doubles = np.repeat([1.0, 0.0], [model.n, model.m])
-        return cls(doubles, lambda: np.where(doubles == 1, arb(1), arb(0)))
+        return cls(doubles, lambda: vector(map(arb, doubles.tolist())))
 
     @property
     def size(self) -> float:
@@ -76,7 +77,7 @@ class SpinSum:
             return self.doubles[None]
         bits = 50 - len(self.doubles).bit_length()
         top = math.frexp(np.abs(self.doubles).max())[1]
-        with ctx.workprec(limbs * bits + 1200):
+        with working_precision(limbs * bits + 1200):
             balls = self.balls()
 
             @cache
