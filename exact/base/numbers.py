@@ -28,6 +28,7 @@ _SMALLEST, _LARGEST = fmpq(10) ** -MAX_EXPONENT, fmpq(10) ** MAX_EXPONENT
 _HUGE_EXPONENT = re.compile(r"[eE][-+]?[0_]*[1-9][\d_]{3}")
 _RATIO = re.compile(r"-?[0-9]+(/[0-9]+)?")
 _PLAIN_TYPES = {int, float, str, np.int64, np.float64, np.str_, np.bytes_}
+_COMPARED = (fmpq, arb, int, float, fmpz, Fraction, np.generic)  # fmpq(0).is_zero() is False.
 _DECIMALS = Context(prec=40)
 
 
@@ -99,8 +100,15 @@ def filled(shape: int | tuple[int, ...], value: int, like: Vector) -> Vector:
 
 
 def is_zero(values: Vector) -> Flags:
-    """Where an entry is exactly 0. A ball that merely contains 0 is not."""
-    return np.asarray(values == 0, dtype=bool)
+    """Where an entry is exactly 0. A ball that merely contains 0 is not.
+
+    Any other kind of entry is asked `is_zero()`, so a function is 0 only if it is so identically.
+    """
+    array = np.asarray(values)
+    if array.dtype != object:
+        return np.asarray(array == 0)
+    zeros = [x == 0 if isinstance(x, _COMPARED) else x.is_zero() for x in array.ravel().tolist()]
+    return np.array(zeros, dtype=bool).reshape(array.shape)
 
 
 def ball(lower: fmpq, upper: fmpq) -> arb:

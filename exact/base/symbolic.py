@@ -4,10 +4,13 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Callable, Iterable
+from fractions import Fraction
 from typing import Any
 
-from flint import fmpq, fmpz, fmpz_mpoly_ctx
+import numpy as np
+from flint import arb, fmpq, fmpz, fmpz_mpoly_ctx
 
+from exact.base.errors import Undecided
 from exact.base.numbers import Vector, vector
 
 
@@ -26,21 +29,44 @@ def _binary(
     operation: Callable[[RationalFunction, RationalFunction], Any],
 ) -> Callable[[RationalFunction, Any], Any]:
     def method(self: RationalFunction, other: Any) -> Any:
-        if isinstance(other, int | fmpz | fmpq):
+        if isinstance(other, int | np.integer | fmpz | fmpq | Fraction):
             constant = self.numerator.context().constant
-            other = RationalFunction(constant(other.numerator), constant(other.denominator))
+            top, bottom = int(other.numerator), int(other.denominator)
+            other = RationalFunction(constant(top), constant(bottom))
         return operation(self, other) if isinstance(other, RationalFunction) else NotImplemented
 
     return method
 
 
+def _comparison(relation: Callable[[Any, int], bool]) -> Callable[[RationalFunction, Any], Any]:
+    return _binary(lambda a, b: relation(a._plus(-b)._constant(), 0))
+
+
 class RationalFunction:
-    """A quotient of integer polynomials. Equality clears the denominators, so it is exact."""
+    """A quotient of integer polynomials.
+
+    Its variables have no domain, so a comparison has an answer only if the two sides differ by a
+    constant. Any other raises `Undecided`. `is_zero` tests an identity, and `exact.proving` has
+    numbers that compare on a domain.
+    """
 
     __slots__ = ("denominator", "numerator")
 
     def __init__(self, numerator: Any, denominator: Any) -> None:
         self.numerator, self.denominator = numerator, denominator
+
+    def is_zero(self) -> bool:
+        """Whether this is the zero function. One that is not may still vanish at some points."""
+        return bool(self.numerator.is_zero())
+
+    def _constant(self) -> fmpq:
+        top, bottom = _cancelled(self.numerator, self.denominator)
+        if not (top.is_constant() and bottom.is_constant()):
+            raise Undecided("a comparison of free parameters may depend on their values")
+        return fmpq(top.leading_coefficient(), bottom.leading_coefficient())
+
+    def __bool__(self) -> bool:
+        return bool(self._constant())
 
     def _plus(self, other: RationalFunction) -> RationalFunction:
         if self.denominator == other.denominator:
@@ -73,7 +99,13 @@ class RationalFunction:
     __rsub__ = _binary(lambda a, b: b._plus(-a))
     __truediv__ = _binary(_over)
     __rtruediv__ = _binary(lambda a, b: b._over(a))
-    __eq__ = _binary(lambda a, b: a._plus(-b).numerator.is_zero())
+    __lt__, __le__ = _comparison(operator.lt), _comparison(operator.le)
+    __gt__, __ge__ = _comparison(operator.gt), _comparison(operator.ge)
+
+    def __eq__(self, other: object) -> Any:
+        if isinstance(other, float | arb):  # Python would fall back on identity, and say False.
+            raise Undecided("a free parameter cannot be compared with a rounded number")
+        return _comparison(operator.eq)(self, other)
 
     def __repr__(self) -> str:
         if self.denominator.is_one():

@@ -11,8 +11,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
+from exact.base.errors import Undecided
 from exact.base.matrix import Matrix
-from exact.base.numbers import vector
+from exact.base.numbers import is_zero, vector
 from exact.base.symbolic import variables
 from exact.definitions.holant import holant, inverse, symmetric, tensor_power, transformed
 from exact.strategies import graphs
@@ -59,9 +60,20 @@ def test_rational_functions_evaluate_as_rationals_do(a, b):
 def test_rational_functions_differ_unless_identical():
     x, y = variables("xy")
     assert (x * x - 1) / (x + 1) == x - 1
-    assert (x + y) ** 2 != x**2 + y**2
+    assert not ((x + y) ** 2 - x**2 - y**2).is_zero()
+    assert is_zero(vector([x - x, x, 0, fmpq(1, 2)])).tolist() == [True, False, True, False]
     with pytest.raises(ZeroDivisionError):
         x / (y - y)
+
+
+def test_a_comparison_that_depends_on_the_variables_has_no_answer():
+    x, y = variables("xy")
+    assert x + 1 > x
+    assert x + 1 != x
+    assert not x - x
+    for ask in (lambda: x == 1, lambda: x != y, lambda: x < 1, lambda: bool(x), lambda: x == 1.0):
+        with pytest.raises(Undecided):
+            ask()
 
 
 @given(graphs(max_vertices=4, max_edges=4), st.randoms(use_true_random=False))

@@ -159,7 +159,7 @@ def test_the_grand_weight_of_one_edge_is_that_of_equation_19():
 def test_symbolic_parameters_are_distinct_variables():
     x = Parameters.symbolic(PATH.graph)
     assert (len(x.beta), len(x.lam)) == (2, 3)
-    assert all(a != b for a, b in combinations([*x.beta, *x.lam], 2))
+    assert not any((a - b).is_zero() for a, b in combinations([*x.beta, *x.lam], 2))
 
 
 def test_eta_in_doubles_is_that_of_proposition_2_1():

@@ -6,6 +6,7 @@ are compared entry by entry, and the worst entry is kept.
 """
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from enum import IntEnum
 from functools import cache
@@ -14,7 +15,7 @@ from typing import Any
 import numpy as np
 from flint import arb, fmpq, fmpz
 
-from exact.base.numbers import Number, Vector
+from exact.base.numbers import Number, Vector, is_zero
 from exact.base.precision import working_bits
 from exact.base.symbolic import RationalFunction
 from exact.certify.algebraic import Algebraic
@@ -44,7 +45,11 @@ class Status(IntEnum):
 
 
 _SIGNS_ALLOWED = {"=": (0,), "<=": (-1, 0), "<": (-1,)}
-_EXACTLY = {"=": np.equal, "<=": np.less_equal, "<": np.less}
+_EXACTLY: dict[str, Callable[[Vector, Vector], Any]] = {
+    "=": lambda a, b: is_zero(a - b),
+    "<=": np.less_equal,
+    "<": np.less,
+}
 
 
 @dataclass(frozen=True)

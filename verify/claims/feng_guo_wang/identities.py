@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from exact.base.numbers import Vector
+from exact.base.numbers import Vector, is_zero
 from verify.language.comparison import Comparison, equal
 
 
@@ -18,5 +18,5 @@ def line_by_line(*lines: Any, label: str = "") -> Iterator[Comparison]:
 
 def same_law(found: Vector, expected: Vector, label: str = "") -> Comparison:
     """Two vectors of weights are proportional. The first state of any weight fixes the factor."""
-    first = np.flatnonzero(found != 0)[0]
+    first = np.flatnonzero(~is_zero(found))[0]
     return equal(found * (expected[first] / found[first]), expected, label)

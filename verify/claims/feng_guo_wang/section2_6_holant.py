@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 from flint import fmpq
 
-from exact.base.numbers import Number, Vector, vector
+from exact.base.numbers import Number, Vector, is_zero, vector
 from exact.base.symbolic import variables
 from exact.definitions.holant import contract, holant, inverse, transformed
 from verify.language.comparison import Comparison, equal
@@ -40,7 +40,7 @@ def _unchanged(
         return vector(next(entries) for _ in range(2**arity)).reshape((2,) * arity)
 
     t = tensor(2)
-    while t[0, 0] * t[1, 1] == t[0, 1] * t[1, 0]:
+    while is_zero(t[0, 0] * t[1, 1] - t[0, 1] * t[1, 0]):
         t = t + np.eye(2, dtype=object) * fmpq(1)
     signatures = [tensor(arity) for arity in arities]
     rows, columns = signatures[: x.n], signatures[x.n :]
