@@ -5,14 +5,27 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager
 from functools import cache
+from importlib import import_module
 from typing import Any
 
 lazy from threadpoolctl import ThreadpoolController
 
+THREAD_VARIABLES = (
+    "OMP_NUM_THREADS",
+    "OPENBLAS_NUM_THREADS",
+    "MKL_NUM_THREADS",
+    "VECLIB_MAXIMUM_THREADS",
+)
+"""Each limits one kind of BLAS. The last is for Apple's Accelerate."""
+
 
 def thread_count() -> int:
-    limits = (library["num_threads"] for library in _blas().info())
-    return int(min(limits, default=os.cpu_count() or 1))
+    """threadpoolctl cannot see Accelerate, so there the environment is read directly."""
+    limits = [library["num_threads"] for library in _blas().info()]
+    if not limits:
+        settings = (os.environ.get(name, "").partition(",")[0] for name in THREAD_VARIABLES)
+        limits = [int(text) for text in settings if text.strip().isdecimal() and int(text)]
+    return int(min(limits, default=os.process_cpu_count() or 1))
 
 
 def serial_blas() -> AbstractContextManager[Any]:
@@ -36,6 +49,5 @@ def _pool(threads: int, process: int) -> ThreadPoolExecutor:
 
 @cache
 def _blas() -> Any:
-    import scipy.linalg  # noqa: F401 (it brings a BLAS of its own)
-
+    import_module("scipy.linalg")  # It brings a BLAS of its own.
     return ThreadpoolController().select(user_api="blas")

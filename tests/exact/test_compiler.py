@@ -1,0 +1,53 @@
+"""The cache of compiled kernels, and how many threads they take."""
+
+import errno
+from types import SimpleNamespace
+
+import numba
+import pytest
+from numba.core.caching import IndexDataCacheFile
+
+from exact.base.compiler import cached
+from exact.spectra import threads
+
+
+@pytest.fixture
+def kernel(tmp_path, monkeypatch):
+    """Compiles one file's kernel afresh, with a constant that reaches it from elsewhere."""
+    monkeypatch.setattr(numba.config, "CACHE_DIR", str(tmp_path))
+    (file := tmp_path / "kernel.py").write_text("def shifted(x): return x + step()")
+
+    def build(constant):
+        elsewhere = {"FLOOR": constant}
+        exec("def step(): return FLOOR", elsewhere)
+        namespace = {"__name__": "exact.base.compiler", "step": numba.njit(elsewhere["step"])}
+        exec(compile(file.read_text(), file, "exec"), namespace)
+        return cached()(namespace["shifted"])
+
+    return build
+
+
+def test_a_constant_from_another_module_is_part_of_the_key(kernel):
+    first, same, other = kernel(1), kernel(1), kernel(2)
+    assert (first(0), same(0), other(0)) == (1, 1, 2)
+    assert same.stats.cache_hits
+
+
+def test_a_cache_that_is_damaged_or_full_costs_only_time(kernel, tmp_path, monkeypatch):
+    def full(*_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    kernel(1)(0)
+    (index,) = tmp_path.rglob("*.nbi")
+    index.write_bytes(b"")
+    assert kernel(1)(0) == 1
+    monkeypatch.setattr(IndexDataCacheFile, "_save_data", full)
+    assert [kernel(2)(0), kernel(2)(0)] == [2, 2]
+
+
+@pytest.mark.parametrize("variable", ["VECLIB_MAXIMUM_THREADS", "OMP_NUM_THREADS"])
+def test_the_environment_limits_threads_under_a_blas_that_cannot_be_seen(variable, monkeypatch):
+    monkeypatch.setattr(threads, "_blas", lambda: SimpleNamespace(info=list))
+    for name in threads.THREAD_VARIABLES:
+        monkeypatch.setenv(name, "37" if name == variable else "")
+    assert threads.thread_count() == 37
