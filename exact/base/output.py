@@ -1,10 +1,12 @@
 """Files that are either written whole or left as they were."""
 
-import errno
+import io
 import os
 import shutil
+import signal
+import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from pathlib import Path
 from typing import IO, Any
@@ -12,6 +14,8 @@ from typing import IO, Any
 from exact.base.errors import InputError
 
 _STREAMS = {"-": 1, "/dev/stdout": 1, "/dev/stderr": 2}
+_ENDING_SIGNALS = [s for s in signal.Signals if s.name in ("SIGTERM", "SIGHUP")]
+_drafts: set[Path] = set()
 _is_output: ContextVar[dict[str, bool] | None] = ContextVar("is_output", default=None)
 
 
@@ -50,25 +54,81 @@ def written(path: str | os.PathLike[str], binary: bool = False) -> Iterator[IO[A
     """
     # A device or a pipe must be written in place. So must a file that standard output goes to.
     stream = _STREAMS.get(os.fspath(path))
-    in_place = stream is not None or (os.path.exists(path) and not os.path.isfile(path))
-    target = Path(path) if in_place else Path(path).resolve()
-    draft = target if in_place else target.with_name(f".{os.urandom(6).hex()}.part")
-    as_text: dict[str, Any] = {} if binary else {"encoding": "utf-8", "newline": ""}
-    try:
-        if not in_place:
-            _note(path, is_output=True)
-            if target.exists() and not os.access(target, os.W_OK):
-                raise PermissionError(errno.EACCES, "it is read-only")
-        with open(os.dup(stream) if stream else draft, "wb" if binary else "w", **as_text) as file:
+    if stream or (os.path.exists(path) and not os.path.isfile(path)):
+        with _opened(os.dup(stream) if stream else path, path, binary) as file:
             yield file
-        if not in_place:
+        return
+    _note(path, is_output=True)
+    target = Path(path).resolve()
+    if os.path.exists(target) and not os.access(target, os.W_OK):
+        raise InputError(f"cannot write {path}: it is read-only")
+    with _draft_beside(target) as draft:
+        with _opened(draft, path, binary) as file:
+            yield file
+        with _blaming(path):
             if target.exists():
                 shutil.copymode(target, draft)
             draft.replace(target)
+
+
+class _Output(io.FileIO):
+    """Its own errors name it, so that no other file's error is taken for one of them."""
+
+    shown_as: object
+
+    def write(self, data: Any, /) -> int:
+        with _blaming(self.shown_as):
+            return super().write(data)
+
+    def close(self) -> None:
+        with _blaming(self.shown_as):
+            super().close()
+
+    def fileno(self) -> int:
+        """With the descriptor, NumPy and Pillow would go around `write`."""
+        raise io.UnsupportedOperation("fileno")
+
+
+def _opened(file: int | str | os.PathLike[str], shown_as: object, binary: bool) -> IO[Any]:
+    with _blaming(shown_as):
+        raw = _Output(file, "w")
+    raw.shown_as = shown_as
+    buffered = io.BufferedWriter(raw)
+    return buffered if binary else io.TextIOWrapper(buffered, encoding="utf-8", newline="")
+
+
+@contextmanager
+def _blaming(path: object) -> Iterator[None]:
+    try:
+        yield
+    except BrokenPipeError:
+        raise
     except OSError as error:
-        if isinstance(error, BrokenPipeError) or error.filename not in (None, str(draft)):
-            raise
         raise InputError(f"cannot write {path}: {error.strerror or error}") from None
+
+
+@contextmanager
+def _draft_beside(target: Path) -> Iterator[Path]:
+    """A name whose file is removed after the block, or when a signal ends the process in it."""
+    draft = target.with_name(f".{os.urandom(6).hex()}.part")
+    is_main = threading.current_thread() is threading.main_thread()
+    taken = [s for s in _ENDING_SIGNALS if is_main and signal.getsignal(s) is signal.SIG_DFL]
+    _drafts.add(draft)
+    for number in taken:
+        signal.signal(number, _remove_drafts_and_end)
+    try:
+        yield draft
     finally:
-        if not in_place and draft.exists():
+        with suppress(OSError):
             draft.unlink()
+        _drafts.remove(draft)
+        for number in taken:
+            signal.signal(number, signal.SIG_DFL)
+
+
+def _remove_drafts_and_end(number: int, frame: object) -> None:
+    for draft in list(_drafts):
+        with suppress(OSError):
+            draft.unlink()
+    signal.signal(number, signal.SIG_DFL)
+    signal.raise_signal(number)

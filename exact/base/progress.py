@@ -3,7 +3,7 @@
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from typing import Any
 
@@ -74,7 +74,8 @@ class _Display:
             self._bar.update(self._bar.task_ids[0], completed=self._done)
         elif (elapsed := time.monotonic() - self._started) >= self._due:
             self._due = 2 * elapsed
-            self._show(elapsed)
+            with suppress(OSError):  # A log on a full disk must not end the job.
+                self._show(elapsed)
 
     def _show(self, elapsed: float) -> None:
         console = Console(stderr=True)

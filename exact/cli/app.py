@@ -1,6 +1,7 @@
 """What every command shares: --help, --version, JSON output and the exit status."""
 
 import atexit
+import errno
 import gc
 import io
 import json
@@ -8,7 +9,8 @@ import os
 import sys
 import traceback
 from collections.abc import Sequence
-from typing import Annotated, Any, NoReturn
+from contextlib import suppress
+from typing import Annotated, Any, NoReturn, TextIO
 lazy from importlib.metadata import version
 
 import typer
@@ -18,6 +20,7 @@ from exact.base.output import sparing_inputs
 from exact.base.progress import show_progress
 
 BAD_INPUT, UNDECIDED, INTERRUPTED, PIPE_CLOSED = 2, 3, 130, 141
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object and nothing else.")]
 
@@ -77,13 +80,15 @@ def _status(app: typer.Typer, words: list[str]) -> int:
     """Status 1 means that a claim failed, so no accident may end in it."""
     try:
         command = typer.main.get_command(app)
-        with (
-            show_progress(),
-            sparing_inputs(),
-            command.make_context(app.info.name, words) as context,
-        ):
-            command.invoke(context)
-        sys.stdout.flush()
+        try:
+            with (
+                show_progress(),
+                sparing_inputs(),
+                command.make_context(app.info.name, words) as context,
+            ):
+                command.invoke(context)
+        finally:
+            sys.stdout.flush()
     except typer.Exit as stop:
         return stop.exit_code
     except typer.TyperException as error:
@@ -96,19 +101,32 @@ def _status(app: typer.Typer, words: list[str]) -> int:
     except KeyboardInterrupt:
         return _fail(INTERRUPTED, "interrupted")
     except BrokenPipeError:
-        # Python flushes standard output once more as it exits.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        _discard(sys.stdout)
         return PIPE_CLOSED
     except MemoryError:
         return _fail(UNDECIDED, "undecided: out of memory. Use a smaller model.")
-    except Exception:
+    except Exception as error:
+        if isinstance(error, OSError) and error.errno in _NO_ROOM:
+            # Every other file that a command writes reports its own errors.
+            _discard(sys.stdout)
+            where = error.filename or "to standard output"
+            return _fail(BAD_INPUT, f"error: cannot write {where}: {error.strerror}")
         return _fail(UNDECIDED, f"{traceback.format_exc()}This is a fault in {app.info.name}.")
     return 0
 
 
 def _fail(status: int, message: str) -> int:
-    print(message, file=sys.stderr)
+    try:
+        print(message, file=sys.stderr, flush=True)
+    except OSError:
+        _discard(sys.stderr)
     return status
+
+
+def _discard(stream: TextIO) -> None:
+    """Python flushes the standard streams once more as it exits, and would fail again."""
+    with suppress(io.UnsupportedOperation):
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
 def print_json(content: Any) -> None:

@@ -4,6 +4,7 @@ import subprocess
 import sys
 import time
 
+import numpy as np
 import pytest
 
 from exact.base.errors import InputError
@@ -79,3 +80,28 @@ def test_a_log_that_standard_output_goes_to_is_added_to(tmp_path, name):
         subprocess.run([*words, "--csv", name], stdout=output, cwd=tmp_path, check=True)
     assert log.read_text().startswith("old\nlog_z\n0.693")
     assert list(tmp_path.iterdir()) == [log]
+
+
+needs_a_full_disk = pytest.mark.skipif(not os.path.exists("/dev/full"), reason="no such device")
+
+
+@needs_a_full_disk
+@pytest.mark.parametrize("write", [np.save, lambda file, array: file.write(array.tobytes())])
+def test_a_full_disk_is_blamed_on_the_file_that_met_it(tmp_path, write):
+    with (
+        pytest.raises(InputError, match="cannot write /dev/full: No space left"),
+        written("/dev/full", binary=True) as full,
+        written(tmp_path / "other"),
+    ):
+        write(full, np.zeros(100_000))
+    assert not list(tmp_path.iterdir())
+
+
+@needs_a_full_disk
+@pytest.mark.parametrize("words", ["exact --version", "verify list", "verify check eq-43/cases"])
+def test_a_full_disk_under_standard_output_is_named(words):
+    with open("/dev/full", "w") as full:
+        command = [sys.executable, "-m", *words.split(), *["--jobs=1"] * ("check" in words)]
+        done = subprocess.run(command, stdout=full, stderr=subprocess.PIPE, text=True)
+    assert done.returncode == 2
+    assert done.stderr.endswith("error: cannot write to standard output: No space left on device\n")
