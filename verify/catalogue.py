@@ -16,7 +16,7 @@ from exact.base import scripts
 from exact.base.errors import InputError
 from verify.language.declaration import Claim
 from verify.language.paper import Definition, Note, Paper
-from verify.running.journal import digest
+from verify.running.code import digest
 
 
 @cache

@@ -7,7 +7,7 @@ import traceback
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
-from importlib.util import module_from_spec, spec_from_loader
+from importlib.util import module_from_spec
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -34,6 +34,7 @@ class Script:
 _finder = SourceFinder()
 _loaded: dict[str, Script] = {}
 _added_folders: set[str] = set()
+_modules_before: dict[str, set[str]] = {}
 _shared: list[tuple[Callable[[], Any], Callable[[Any], None]]] = []
 
 
@@ -58,9 +59,8 @@ def load(path: str | os.PathLike[str]) -> ModuleType:
         note_input(read)
     if any(map(_is_edited, _finder.sources.values())):
         _forget_imports(list(_finder.sources))
-    before = set(sys.modules)
     module = run(Script(name, source, imports), shown_as=path)
-    _loaded[source.path] = Script(name, source, imports | _imported_since(before | {name}))
+    _loaded[source.path] = Script(name, source, imports | _imported_since(source.path))
     return module
 
 
@@ -72,10 +72,9 @@ def run(script: Script, shown_as: object = None) -> ModuleType:
     if script.folder not in sys.path:
         sys.path.append(script.folder)
         _added_folders.add(script.folder)
-    spec = spec_from_loader(script.name, script.source, is_package=False)
-    assert spec
-    module = sys.modules[script.name] = module_from_spec(spec)
+    module = sys.modules[script.name] = module_from_spec(script.source.spec(script.name))
     _loaded[script.source.path] = script
+    _modules_before[script.source.path] = set(sys.modules)
     try:
         script.source.exec_module(module)
     except (Exception, SystemExit) as error:
@@ -134,13 +133,17 @@ def shared() -> list[tuple[Callable[[Any], None], Any]]:
     return [(install, collect()) for collect, install in _shared]
 
 
-def _imported_since(before: set[str]) -> dict[str, ModuleSource]:
-    """These include what reading cannot find, as after a change to `sys.path`."""
-    new = {name: sys.modules[name] for name in sys.modules.keys() - before - _finder.sources.keys()}
-    files = {name: Path(str(module.__file__)) for name, module in new.items() if is_users(module)}
+def _unforeseen(path: str) -> dict[str, Path]:
+    """The user's modules that were imported since the script began, though its text hid them."""
+    known = {*_modules_before[path], *_finder.sources, *(script.name for script in loaded())}
+    new = {name: sys.modules[name] for name in sys.modules.keys() - known}
+    return {name: Path(str(module.__file__)) for name, module in new.items() if is_users(module)}
+
+
+def _imported_since(path: str) -> dict[str, ModuleSource]:
     roots = {
         name: ModuleSource(str(file), file.read_bytes())
-        for name, file in files.items()
+        for name, file in _unforeseen(path).items()
         if file.suffix == ".py" and file.is_file()
     }
     found = reached_from(roots, sys.path) if roots else {}
@@ -157,6 +160,10 @@ def _forget(path: str) -> None:
     script = _loaded.pop(path, None)
     if script is None:
         return
+    for name, file in _unforeseen(path).items():
+        if file.is_relative_to(script.folder):
+            del sys.modules[name]
+    del _modules_before[path]
     if all(other.name != script.name for other in _loaded.values()):
         sys.modules.pop(script.name, None)
     is_needed = any(other.folder == script.folder for other in _loaded.values())

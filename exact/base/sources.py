@@ -12,8 +12,11 @@ from importlib.util import resolve_name, spec_from_loader
 from pathlib import Path
 from site import getsitepackages, getusersitepackages
 from types import ModuleType
+from typing import Any
 
 PACKAGES = ("exact", "verify", "figures")
+PROJECT = Path(__file__).parents[2]
+"""The folder that holds those packages."""
 
 
 @dataclass(frozen=True)
@@ -22,6 +25,12 @@ class ModuleSource(SourceLoader):
 
     path: str
     text: bytes
+
+    def spec(self, name: str) -> ModuleSpec:
+        loader: Any = self
+        found = spec_from_loader(name, loader)
+        assert found
+        return found
 
     def get_filename(self, fullname: str) -> str:
         return self.path
@@ -40,7 +49,7 @@ class SourceFinder(MetaPathFinder):
         self, fullname: str, path: object = None, target: object = None
     ) -> ModuleSpec | None:
         source = self.sources.get(fullname)
-        return source and spec_from_loader(fullname, source)
+        return source.spec(fullname) if source else None
 
 
 def is_users(module: ModuleType | None) -> bool:
@@ -108,16 +117,16 @@ def _imports(name: str, source: ModuleSource) -> Iterator[str]:
 
 
 def _is_library(name: str) -> bool:
-    return name in sys.stdlib_module_names or bool(PathFinder.find_spec(name, _library_folders()))
+    return name in sys.stdlib_module_names or bool(PathFinder.find_spec(name, library_folders()))
 
 
 def _is_users_file(name: str, file: str) -> bool:
     if name.partition(".")[0] in PACKAGES:
         return False
-    return not any(map(Path(file).is_relative_to, _library_folders()))
+    return not any(map(Path(file).is_relative_to, library_folders()))
 
 
 @cache
-def _library_folders() -> list[str]:
+def library_folders() -> list[str]:
     standard = sysconfig.get_paths()
     return [standard["stdlib"], standard["platstdlib"], *getsitepackages(), getusersitepackages()]

@@ -14,13 +14,19 @@ FORMAT_1 = Path(__file__).parent / "format1"
 
 
 @pytest.fixture
-def resumed(tmp_path):
-    """Runs a sweep from a copy of a finished journal, to which it must add nothing."""
+def resumed(tmp_path, capsys):
+    """Runs a sweep from a copy of a finished journal. Each task is kept, and is run again."""
 
     def run(name, sweep, *args, **options):
         journal = Path(shutil.copy(FORMAT_1 / name, tmp_path))
         result = sweep(*args, jobs=1, journal=journal, **options)
-        assert journal.read_bytes() == (FORMAT_1 / name).read_bytes()
+        stored, after = (FORMAT_1 / name).read_bytes(), journal.read_bytes()
+        tasks = len(stored.splitlines()) - 1
+        assert f"an earlier release wrote it, so {tasks} of its" in capsys.readouterr().err
+        assert after.startswith(stored)
+        assert after != stored
+        assert sweep(*args, jobs=1, journal=journal, **options) == result
+        assert journal.read_bytes() == after
         return result
 
     return run

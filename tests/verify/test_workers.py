@@ -34,10 +34,9 @@ class Square:
     value: float
 
 
-def squares(workers, numbers, calls=None, sweep="squares"):
+def squares(workers, numbers, sweep="squares"):
     def square(number):
-        if calls is not None:
-            calls.append(number)
+        print(number)
         return Square(number * number)
 
     return workers.map(square, numbers, sweep={"what": sweep}, name=str, returns=Square)
@@ -49,14 +48,18 @@ def test_an_endless_stream_is_taken_as_needed(jobs):
         assert list(islice(results, 30)) == list(map(hex, range(30)))
 
 
-def test_a_journal_resumes_after_a_torn_line(tmp_path):
+def test_a_journal_resumes_wherever_it_is_cut(tmp_path, capsys):
     workers, numbers = Workers(1, journal=tmp_path / "j"), [1, float("inf"), 3, 4]
     expected = list(squares(workers, numbers))
     whole = workers.journal.read_bytes()
-    workers.journal.write_bytes(whole[:-9])
-    calls = []
-    assert list(squares(workers, numbers, calls)) == expected
-    assert (calls, workers.journal.read_bytes()) == ([4], whole)
+    header = whole.index(b"\n")
+    for cut in [*range(0, header - 1, 5), header - 1, header, header + 1, header + 9, -9, -1]:
+        workers.journal.write_bytes(whole[:cut])
+        capsys.readouterr()
+        assert list(squares(workers, numbers)) == expected
+        kept = max(whole[:cut].count(b"\n") - 1, 0)
+        assert capsys.readouterr().out.split() == list(map(str, numbers[kept:]))
+        assert workers.journal.read_bytes() == whole
 
 
 @pytest.mark.parametrize(
@@ -65,7 +68,7 @@ def test_a_journal_resumes_after_a_torn_line(tmp_path):
         (lambda text: text, [1, 2], "cubes", "differs in what"),
         (lambda text: text, [1, 5], "squares", "task 1 is another"),
         (lambda text: "my notes", [1, 2], "squares", "not a journal"),
-        (lambda text: text.replace('"format":1', '"format":2'), [1], "squares", "format 2"),
+        (lambda text: text.replace('"format":2', '"format":3'), [1], "squares", "format 3"),
         (lambda text: text.replace('{"task":0', "?"), [1], "squares", "damaged at line 2"),
         (lambda text: text.replace('"value":1', '"value":[]'), [1], "squares", "damaged at task"),
     ],

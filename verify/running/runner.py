@@ -1,16 +1,15 @@
 """Checking claims: plan the cases, judge them in parallel, and tally."""
 
-import platform
 import shlex
 from collections.abc import Sequence
-from importlib.metadata import version
 from pathlib import Path
 
+from exact.base import scripts
 from exact.models.model import Model
 from verify.catalogue import identity, papers, select
 from verify.language.declaration import Claim
 from verify.result import FORMAT, ClaimResult, Run
-from verify.running.journal import digest
+from verify.running.code import digest, versions
 from verify.running.judge import Outcome
 from verify.running.plan import Plan, plan_model, plan_sweeps
 from verify.running.tally import not_run, tally
@@ -19,9 +18,8 @@ from verify.running.workers import Workers
 from verify.sweeps.levels import level_named
 from verify.sweeps.model_cases import spelled_out
 
-_LIBRARIES = ("ising-verify", "numpy", "scipy", "sympy", "mpmath", "python-flint", "numba")
 
-
+@scripts.temporarily()
 def check(
     *claims: str | Claim,
     model: Model | None = None,
@@ -75,7 +73,7 @@ def check(
         level,
         seed,
         shlex.join(["ising-verify", "check", *names, *model_options, *options]),
-        {"python": platform.python_version()} | {name: version(name) for name in _LIBRARIES},
+        versions(),
         described,
         not claims and model is None,
         [paper for paper, _ in papers() if any(r.paper == paper.name for r in results)],

@@ -59,7 +59,10 @@ def judge_all(
         workers = replace(workers, jobs=1)
     outcomes, controls = {}, {}
     with progress("Checking", len(groups)) as advance:
-        answers = workers.map(_Task.run, tasks, sweep=sweep, name=_Task.name, returns=_Answer)
+        own = [plan.claim for plan in plans if built_in().get(plan.claim.id) is not plan.claim]
+        answers = workers.map(
+            _Task.run, tasks, sweep=sweep, name=_Task.name, returns=_Answer, uses=own
+        )
         for (claims, case), answer in zip(groups, answers, strict=True):
             if case:
                 found = zip(claims, answer.outcomes, strict=True)

@@ -1,37 +1,33 @@
 """Spreading tasks over local processes or a Dask cluster, with results in the tasks' order."""
 
-import signal
-import threading
+import os
+import pickle
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from concurrent.futures import BrokenExecutor, CancelledError, Future
-from contextlib import AbstractContextManager, contextmanager
+from concurrent.futures import Future
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
-from queue import SimpleQueue
+from queue import Empty, SimpleQueue
 from typing import Any
 
-lazy import loky
-
+from exact.base import scripts
 from exact.base.errors import InputError, Undecided
+from verify.running.code import Code, suite_digest
 from verify.running.journal import Journal, opened
+from verify.running.pools import Pool, WorkersLost, cluster, processes
+from verify.running.shipping import Job, Parcel, pickled
 
-type Submit = Callable[..., Future[Any]]
-
-_ONE_THREAD = dict.fromkeys(
-    ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "NUMBA_NUM_THREADS"), "1"
-)
-_RUNNING_PER_WORKER = 4
 _MAX_AHEAD = 4096
 """How many results may wait in memory behind one slow task."""
-_PATIENCE_SECONDS = 20
+_QUIET_SECONDS = 1
 
 
 @dataclass(frozen=True)
 class Workers:
     """`jobs` processes, by default one a core, or the Dask cluster at `scheduler`.
 
-    With a `journal`, each result is saved as it arrives, and a repeated run skips those saved.
+    With a `journal`, each result is saved as it arrives, and a repeated run skips those that the
+    same code saved. Each worker first runs the files that `exact.base.scripts` has loaded.
     """
 
     jobs: int | None = None
@@ -50,39 +46,72 @@ class Workers:
         sweep: Mapping[str, Any],
         name: Callable[[Task], str],
         returns: type[Result],
+        uses: object = None,
     ) -> Iterator[Result]:
         """Tasks are taken only as they are needed. Close the iterator to abandon the rest.
 
         The keywords serve the journal: `sweep` is JSON that says what the run is, `name` says what
-        a task is, and `returns` is the dataclass of a result.
+        a task is, and `returns` is the dataclass of a result. `uses` holds any of the user's code
+        that the tasks carry and `function` does not.
         """
-        with opened(self.journal, sweep, name, returns) as journal, self._pool() as (submit, width):
-            try:
-                yield from _in_order(partial(submit, function), tasks, width, journal)
-            except (BrokenExecutor, CancelledError) as error:
-                advice = "Run it again to resume." if self.journal else "--journal keeps progress."
-                cause = str(error).partition("\n")[0] or type(error).__name__
-                raise Undecided(f"the workers were lost: {cause}\n{advice}") from None
+        code = Code(function, uses) if self.journal or self.scheduler else None
+        job = Job(function, is_watched=bool(self.journal))
+        try:
+            with (
+                opened(self.journal, sweep, code.digest if code else "", name, returns) as journal,
+                self._pool() as pool,
+            ):
+                if pool:
+                    yield from _in_order(pool, _packed(job, code), tasks, journal)
+                else:
+                    yield from _one_by_one(job, tasks, journal)
+        except WorkersLost as error:
+            advice = (
+                f"Run the same command to resume from {self.journal}."
+                if self.journal
+                else "With --journal FILE, the same command resumes where it stopped."
+            )
+            raise Undecided(f"the workers were lost: {error}\n{advice}") from None
 
-    def _pool(self) -> AbstractContextManager[tuple[Submit, int]]:
+    def _pool(self) -> AbstractContextManager[Pool | None]:
         if self.scheduler:
-            return _cluster(self.scheduler)
-        return _this_process() if self.jobs == 1 else _processes(self.jobs)
+            return cluster(self.scheduler)
+        return nullcontext() if self.jobs == 1 else processes(self.jobs)
+
+
+def _packed(job: Job[Any, Any], code: Code | None) -> Parcel:
+    modules, shared = code.modules if code else {}, pickled(scripts.shared())
+    run = os.urandom(8).hex()
+    return Parcel(suite_digest(), modules, scripts.loaded(), shared, pickled(job), run)
+
+
+def _one_by_one[Task, Result](
+    job: Job[Task, Result], tasks: Iterable[Task], journal: Journal[Task, Result]
+) -> Iterator[Result]:
+    for index, task in enumerate(tasks):
+        if (result := journal.saved(index, task)) is None:
+            result, files = job(task)
+            journal.record(index, task, result, files)
+        yield result
 
 
 def _in_order[Task, Result](
-    submit: Submit, tasks: Iterable[Task], width: int, journal: Journal[Task, Result]
+    pool: Pool, parcel: Parcel, tasks: Iterable[Task], journal: Journal[Task, Result]
 ) -> Iterator[Result]:
-    running: dict[Future[Result], tuple[int, Task]] = {}
-    finished: SimpleQueue[Future[Result]] = SimpleQueue()
+    running: dict[Future[bytes], tuple[int, Task]] = {}
+    finished: SimpleQueue[Future[bytes]] = SimpleQueue()
     ready: dict[int, Result] = {}
     delivered = 0
 
     def collect() -> None:
-        future = finished.get()
+        try:
+            future = finished.get(timeout=_QUIET_SECONDS)
+        except Empty:
+            pool.require_alive()
+            return
         index, task = running.pop(future)
-        ready[index] = future.result()
-        journal.record(index, task, ready[index])
+        ready[index], files = pickle.loads(future.result())
+        journal.record(index, task, ready[index], files)
 
     def deliver() -> Iterator[Result]:
         nonlocal delivered
@@ -94,68 +123,13 @@ def _in_order[Task, Result](
         if (saved := journal.saved(index, task)) is not None:
             ready[index] = saved
         else:
-            future = submit(task)
+            future = pool.submit(parcel.perform, pickled(task))
             running[future] = index, task
             future.add_done_callback(finished.put)
         yield from deliver()
-        while running and (len(running) >= width or len(ready) >= _MAX_AHEAD):
+        while running and (len(running) >= pool.width or len(ready) >= _MAX_AHEAD):
             collect()
             yield from deliver()
     while running:
         collect()
         yield from deliver()
-
-
-@contextmanager
-def _this_process() -> Iterator[tuple[Submit, int]]:
-    def submit[Task, Result](function: Callable[[Task], Result], task: Task) -> Future[Result]:
-        future: Future[Result] = Future()
-        future.set_result(function(task))
-        return future
-
-    yield submit, 1
-
-
-@contextmanager
-def _processes(jobs: int | None) -> Iterator[tuple[Submit, int]]:
-    """Workers leave Ctrl-C to this process, and retire by themselves if it is killed."""
-    count = jobs or loky.cpu_count()
-    pool = loky.ProcessPoolExecutor(
-        count,
-        timeout=_PATIENCE_SECONDS,
-        initializer=signal.signal,
-        initargs=(signal.SIGINT, signal.SIG_IGN),
-        env=_ONE_THREAD,
-    )
-    try:
-        yield pool.submit, count * _RUNNING_PER_WORKER
-    finally:
-        pool.shutdown(kill_workers=True)
-
-
-@contextmanager
-def _cluster(address: str) -> Iterator[tuple[Submit, int]]:
-    try:
-        import distributed
-    except ImportError:
-        raise InputError("--scheduler needs Dask; install the extra `cluster`") from None
-    try:
-        client = distributed.Client(address, timeout=_PATIENCE_SECONDS, set_as_default=False)
-    except (OSError, ValueError) as error:
-        raise InputError(f"no Dask scheduler answers at {address}: {error}") from None
-    with client:
-        try:
-            client.wait_for_workers(1, timeout=_PATIENCE_SECONDS)
-        except TimeoutError:
-            raise InputError(f"the Dask scheduler at {address} has no workers") from None
-        submit = partial(client.get_executor(pure=False).submit, _alone)
-        yield submit, 4 * _RUNNING_PER_WORKER * max(len(client.nthreads()), 4)
-
-
-_one_at_a_time = threading.Lock()
-
-
-def _alone[Task, Result](function: Callable[[Task], Result], task: Task) -> Result:
-    """A Dask worker may have threads, but the precision of balls is set for the whole process."""
-    with _one_at_a_time:
-        return function(task)

@@ -1,0 +1,71 @@
+"""Which code a run's results come from: the suite, its libraries, and all that is the user's."""
+
+import hashlib
+import platform
+import sys
+from functools import cache
+from importlib.metadata import version
+from pathlib import Path
+from types import ModuleType
+
+from exact.base import scripts
+from exact.base.fingerprint import Fingerprint
+from exact.base.sources import PROJECT, ModuleSource, is_users, located, reached_from
+
+_LIBRARIES = ("ising-verify", "numpy", "scipy", "sympy", "mpmath", "python-flint", "numba")
+
+
+class Code:
+    """The code behind these functions and claims, with the files that `scripts` has loaded."""
+
+    def __init__(self, *used: object) -> None:
+        live = Fingerprint((used, scripts.shared()), _is_users_or_typed)
+        self.modules = _sources(live.modules)
+        """The user's modules that the values reach."""
+        texts = [source.text for _, source in sorted(self.modules.items())]
+        for script in scripts.loaded():
+            texts.append(script.source.text)
+            texts += [source.text for _, source in sorted(script.imports.items())]
+        self.digest = digest(repr([suite_digest(), versions(), live.digest, texts]))
+        self.modules.pop("__main__", None)
+
+
+def digest(text: str | bytes) -> str:
+    return hashlib.sha256(text.encode() if isinstance(text, str) else text).hexdigest()[:16]
+
+
+def versions() -> dict[str, str]:
+    return {"python": platform.python_version()} | {name: version(name) for name in _LIBRARIES}
+
+
+@cache
+def suite_digest() -> str:
+    folders = [PROJECT / "exact", PROJECT / "verify"]
+    files = (file for folder in folders for file in sorted(folder.rglob("[!.]*.py")))
+    return digest(b"\0".join(file.read_bytes() for file in files))
+
+
+def _is_users_or_typed(module: ModuleType | None) -> bool:
+    """Code that was typed at a prompt, or made by `exec`, has no file."""
+    if module is None or module.__name__ == "__main__":
+        return True
+    return is_users(module) or getattr(module, "__spec__", None) is getattr(
+        module, "__file__", None
+    )
+
+
+def _sources(names: set[str]) -> dict[str, ModuleSource]:
+    roots: dict[str, ModuleSource] = {}
+    for name in names - {"", *(script.name for script in scripts.loaded())}:
+        module = sys.modules.get(name)
+        if name != "__main__" and (module is None or is_users(module)):
+            roots.update(located(name, sys.path))
+        if name not in roots and module and is_users(module):
+            file = Path(str(module.__file__))
+            if file.suffix == ".py" and file.is_file():
+                roots[name] = ModuleSource(str(file), file.read_bytes())
+    return reached_from(roots, sys.path)
+
+
+# Taken as the suite is imported: a later edit does not change what this process runs.
+suite_digest()
