@@ -111,7 +111,7 @@ def _verdict(claim: Claim, outcomes: Sequence[Outcome], controls: Controls) -> t
         return Verdict.UNDECIDED, undecided.problem or f"cannot tell on {undecided.finding}"
     if claim.untestable:
         return Verdict.UNTESTABLE, claim.untestable
-    if fault := _broken_control(claim, controls):
+    if fault := broken_control(claim, controls):
         return Verdict.UNDECIDED, fault
     if not any(outcome.evidence for outcome in outcomes):
         return Verdict.UNDECIDED, "the sweep was empty: no case met the hypotheses and was compared"
@@ -120,7 +120,7 @@ def _verdict(claim: Claim, outcomes: Sequence[Outcome], controls: Controls) -> t
     return Verdict.VACUOUS if all(o.vacuous for o in outcomes) else Verdict.HOLDS, ""
 
 
-def _broken_control(claim: Claim, controls: Controls) -> str:
+def broken_control(claim: Claim, controls: Controls) -> str:
     for decoy, outcome in zip(claim.decoys, controls.decoys, strict=True):
         if outcome.status is not Status.VIOLATED:
             return outcome.problem or f"the decoy '{decoy.what}' is not refuted on {decoy.case}"
