@@ -23,9 +23,12 @@ class Fault:
     is_noticed: Callable[[], bool]
     """Runs the claims or the tests that should turn red."""
 
+    @property
+    def place(self) -> str:
+        return f"{self.function.__module__.rpartition('.')[2]}.{self.function.__name__}"
+
     def __str__(self) -> str:
-        module = self.function.__module__.rpartition(".")[2]
-        return f"{module}.{self.function.__name__}: {self.change}"
+        return f"{self.place}: {self.change}"
 
     def turns_red(self) -> bool:
         with _planted(self):

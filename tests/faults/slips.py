@@ -6,6 +6,7 @@ from collections.abc import Iterator
 INEQUALITIES = {"at_most", "at_least", "less"}
 _MISTAKEN_FOR = {"min": "max", "max": "min", "n": "m", "m": "n"}
 _MISTAKEN_FOR |= {"p_cluster": "p_subgraph", "p_subgraph": "p_cluster", "eta": "lam"}
+_TAKE_SIZES = {"Matrix.from_map", "distinct_values", "np.arange", "np.identity", "range", "sum_by"}
 _WRONG_OPERATOR = {ast.Pow: ast.Mult, ast.Add: ast.Sub, ast.Sub: ast.Add}
 
 
@@ -27,13 +28,17 @@ def formulas(definition: ast.FunctionDef) -> list[ast.expr]:
 
 
 def slips(node: ast.AST) -> Iterator[tuple[ast.expr, ast.expr]]:
-    """Each part of a formula, with a wrong version of it. Labels and indices are left alone."""
+    """Each part of a formula, with a wrong version of it. Labels and sizes are left alone."""
     match node:
         case ast.JoinedStr() | ast.Slice() | ast.keyword() | ast.Compare():
+            return
+        case ast.Call(function) if ast.unparse(function) in _TAKE_SIZES:
             return
         case ast.Subscript(value=value):
             yield from slips(value)
             return
+        case ast.BinOp(_, ast.Mult(), right) if ast.unparse(right) == "fmpq(1)":
+            return  # This only makes an array rational.
         case ast.BinOp(left, operator, right):
             yield from ((node, wrong) for wrong in _wrong_operations(left, operator, right))
         case ast.Call(ast.Name("min" | "max" as name), arguments):
@@ -46,7 +51,9 @@ def slips(node: ast.AST) -> Iterator[tuple[ast.expr, ast.expr]]:
         yield from slips(child)
 
 
-def _wrong_operations(left: ast.expr, operator: ast.operator, right: ast.expr) -> Iterator[ast.expr]:
+def _wrong_operations(
+    left: ast.expr, operator: ast.operator, right: ast.expr
+) -> Iterator[ast.expr]:
     if wrong := _WRONG_OPERATOR.get(type(operator)):
         yield ast.BinOp(left, wrong(), right)
     if isinstance(operator, ast.Mult | ast.Div):

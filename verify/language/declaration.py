@@ -33,16 +33,16 @@ class Pin:
     """Both sides of a loose bound at one case, worked out independently.
 
     They are those of the first comparison with this `label`, or of the very first. A fraction must
-    match exactly, and a decimal to its last digit. `large` is None where only a search gives it.
+    match exactly, and a decimal to its last digit. A side that is None is not pinned.
     """
 
     case: Case
-    small: str
+    small: str | None
     large: str | None
     label: str | None = None
 
     def __str__(self) -> str:
-        return f"{self.small} against {self.large or 'any value'}"
+        return f"{self.small or 'any value'} against {self.large or 'any value'}"
 
 
 @dataclass(frozen=True)

@@ -1,13 +1,14 @@
 """The Poisson equation h - P h = f - E f, for the Glauber dynamics of an Ising model."""
 
 import numpy as np
-from flint import fmpq_mat
+from flint import fmpq, fmpq_mat
 
 from exact.base.numbers import vector
 from exact.stein.poisson import principal_solution, pseudo_inverse
 from verify.claims.bresler_nagaraj.signed import Signed, random_function
+from verify.claims.bresler_nagaraj.uneven import UNEVEN
 from verify.language.comparison import at_most, equal, true
-from verify.language.declaration import Comparisons, Decoy, claim
+from verify.language.declaration import Comparisons, Decoy, Pin, claim
 from verify.sweeps.model_cases import ModelCase, on
 
 EDGE = on("path:2", beta=3, lam="1/2")
@@ -73,22 +74,26 @@ def poisson(x: ModelCase, late: int = 0) -> Comparisons:
 @claim(
     "stein/poisson/series",
     "The partial sums of the series tend to that solution as fast as the chain mixes. "
-    "Tried for T ≤ 16, at a random f.",
+    "Tried for T ≤ 16, with two f.",
     r"\Big\|h-\sum_{t<T}P^t(f-\mathbb E_\mu f)\Big\|_\infty"
     r"\le\max_x d_{\rm TV}(P^T(x,\cdot),\mu)\,(\max h-\min h)",
     over=INVERTED,
     origin="ours",
     decoys=[Decoy("h + 1 for h", on("complete:1", beta=2, lam="1/2"), shift=1)],
+    pins=[Pin(UNEVEN, "48.86137", "97.77533", "the state's number, T = 2")],
 )
 def series(x: ModelCase, shift: int = 0) -> Comparisons:
-    chain, f = x.chain("glauber-ising"), random_function(x, x.n)
-    h = principal_solution(chain, f) + shift
-    power, partial = fmpq_mat(chain.matrix.dense().tolist()), f - chain.law @ f
-    for doublings in range(5):
-        rows = vector(power.entries()).reshape(len(f), -1)
-        distance = abs(rows - chain.law).sum(axis=1).max() / 2
-        yield at_most(abs(h - partial).max(), distance * np.ptp(h), f"T = {2**doublings}")
-        power, partial = power * power, partial + rows @ partial
+    chain = x.chain("glauber-ising")
+    numbers = vector(map(fmpq, range(len(chain.law))))
+    for name, f in {"the state's number": numbers, "a random f": random_function(x, x.n)}.items():
+        h = principal_solution(chain, f) + shift
+        power, partial = fmpq_mat(chain.matrix.dense().tolist()), f - chain.law @ f
+        for doublings in range(5):
+            rows = vector(power.entries()).reshape(len(f), -1)
+            distance = abs(rows - chain.law).sum(axis=1).max() / 2
+            label = f"{name}, T = {2**doublings}"
+            yield at_most(abs(h - partial).max(), distance * np.ptp(h), label)
+            power, partial = power * power, partial + rows @ partial
 
 
 @claim(

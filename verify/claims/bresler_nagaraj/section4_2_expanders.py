@@ -83,6 +83,7 @@ def tree_walks(d: int, length: int) -> int:
         "The excerpt uses it only to describe large graphs.",
     ),
     decoys=[Decoy("n + 1 roots for the walks", Regular("complete:4"), extra=1)],
+    pins=[Pin(PETERSEN, "7/3", "4", "2k = 2")],
 )
 def alon_boppana(x: Regular, printed: bool = False, extra: int = 0) -> Comparisons:
     second: Number = x.epsilon * x.d

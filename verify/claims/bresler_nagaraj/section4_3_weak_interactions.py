@@ -105,6 +105,7 @@ def temperature(x: ModelCase, factor: fmpq = fmpq(1)) -> Comparisons:
     over=Signed(limit=2**10, settings=3),
     origin="reconstructed",
     decoys=[Decoy("0.999 |L| for |L|", on("path:2", beta="100/101"), factor=fmpq(999, 1000))],
+    pins=[Pin(UNEVEN, None, "4/5", "at the vertex")],
 )
 def weighted_contraction(x: ModelCase, factor: fmpq = fmpq(1)) -> Comparisons:
     """The vertex where the starts differ is apart, as its bound is rational."""

@@ -7,7 +7,7 @@ lazy from sympy import log
 
 from exact.theory.entropy_ratio import limiting_ratio
 from verify.language.comparison import at_most, equal, less
-from verify.language.declaration import Comparisons, Decoy, Erratum, claim
+from verify.language.declaration import Comparisons, Decoy, Erratum, Pin, claim
 from verify.sweeps import DERIVATION, Listed
 from verify.sweeps.cases import Point
 lazy from verify.claims.feng_guo_wang import calculus as c
@@ -151,6 +151,7 @@ def derivative_in_alpha(case: Point, one: int = 1) -> Comparisons:
         lambda level: (Point(p=fmpq(k, 40)) for k in range(1, 40)),
     ),
     decoys=[Decoy("0.91 for 0.90", Point(p="1/2"), floor=fmpq(91, 100))],
+    pins=[Pin(Point(p="1/2"), "0.9770449", "0.9874146", "falling after 1/16")],
 )
 def three_ranges(x: Point, floor: fmpq = fmpq(9, 10)) -> Comparisons:
     p, e = arb(x["p"]), arb.const_e()

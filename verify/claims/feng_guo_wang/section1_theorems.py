@@ -49,6 +49,7 @@ def _mixes_within(x: ModelCase, bound: Callable[[fmpq], arb]) -> Comparisons:
         Pin(_PATH, "3", "1.147164e9", "edge sets, epsilon 1/100"),
         Pin(FORK, "3", "2.024319e10", "edge sets, epsilon 1/100"),
         Pin(CHAIN, "6", "1.054926e11", "edge sets, epsilon 1/100"),
+        Pin(FORK, "4", "2.0243187492556e10", "spins, epsilon 1/100"),
     ],
 )
 def swendsen_wang_mixing(x: ModelCase) -> Comparisons:

@@ -12,8 +12,9 @@ from exact.theory.couplings import optimal_coupling
 from exact.theory.divergences import chi_squared, kullback_leibler, total_variation
 from exact.theory.functionals import entropy, f_divergence, variance, x_log_x
 from verify.claims.feng_guo_wang.contraction import random_distribution
+from verify.claims.feng_guo_wang.uneven import FORK
 from verify.language.comparison import at_least, at_most, equal
-from verify.language.declaration import Comparisons, Constant, Decoy, claim
+from verify.language.declaration import Comparisons, Constant, Decoy, Pin, claim
 from verify.sweeps import SPINS, Models
 from verify.sweeps.model_cases import ModelCase, on
 
@@ -76,6 +77,7 @@ def coupling_inequality(x: ModelCase, factor: fmpq = fmpq(1)) -> Comparisons:
     equations=[8],
     constant=Constant(1, "large"),
     decoys=[Decoy("0.49 times the root", _COIN, factor=fmpq(49, 100))],
+    pins=[Pin(FORK, "3016/359425", "0.02283799", "one spin tilted")],
 )
 def against_chi_squared(x: ModelCase, factor: fmpq = fmpq(1)) -> Comparisons:
     mu = x.law("ising")
@@ -136,9 +138,9 @@ def as_entropy(x: ModelCase, exchanged: bool = False) -> Comparisons:
     "No stochastic matrix increases an f-divergence. Tried with four f and two matrices.",
     r"D_f(\nu P\|\mu P) \le D_f(\nu\|\mu)",
     over=_SMALLER,
-    decoys=[Decoy("a concave f", _PATH, sign=-1)],
+    decoys=[Decoy("a concave f", _PATH, convex=False)],
 )
-def data_processing(x: ModelCase, sign: int = 1) -> Comparisons:
+def data_processing(x: ModelCase, convex: bool = True) -> Comparisons:
     mu = x.law("ising")
     nu = random_distribution(x, len(mu))
     walks = {
@@ -149,4 +151,4 @@ def data_processing(x: ModelCase, sign: int = 1) -> Comparisons:
         before = f_divergence(f, nu, mu)
         for how, walk in walks.items():
             after = f_divergence(f, nu @ walk, mu @ walk)
-            yield at_most(sign * after, sign * before, f"{name}, {how}")
+            yield (at_most if convex else at_least)(after, before, f"{name}, {how}")

@@ -19,8 +19,9 @@ from verify.claims.feng_guo_wang.contraction import random_distribution
 from verify.claims.feng_guo_wang.identities import line_by_line
 from verify.claims.feng_guo_wang.section2_3_walks import MATRIX_ENTRIES
 from verify.claims.feng_guo_wang.trivial import longest_time
+from verify.claims.feng_guo_wang.uneven import FORK
 from verify.language.comparison import as_ball, at_most, equal, less
-from verify.language.declaration import Comparisons, Decoy, claim
+from verify.language.declaration import Comparisons, Decoy, Pin, claim
 from verify.language.paper import Note
 from verify.sweeps import GRAND_STATES, Models
 from verify.sweeps.hypotheses import HAS_EDGES
@@ -118,6 +119,7 @@ def solvers_agree(x: ModelCase, factor: float = 1) -> Comparisons:
     assumes=[HAS_EDGES],
     equations=[17],
     decoys=[Decoy("0.999 times the congestion", on("path:2", beta=2), factor=fmpq(999, 1000))],
+    pins=[Pin(FORK, "1.314216", "2.230836", "sw")],
 )
 def sinclair(x: ModelCase, factor: fmpq = fmpq(1)) -> Comparisons:
     """Swendsen-Wang can go anywhere in one step. The others go site by site."""

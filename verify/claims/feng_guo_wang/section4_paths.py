@@ -280,6 +280,7 @@ def _representatives(graph: Graph) -> list[tuple[str, bool, Integers]]:
     assumes=[HAS_EDGES, FIELD_EVERYWHERE],
     equations=[28],
     decoys=[Decoy("the power 3", _TRIANGLE, power=3)],
+    pins=[Pin(WEAK_CHAIN, "16", "256", "Z: stage 1")],
 )
 def ratio(x: ModelCase, power: int = 4) -> Comparisons:
     for name, first_stage, states in _representatives(x.graph):
@@ -300,11 +301,15 @@ def ratio(x: ModelCase, power: int = 4) -> Comparisons:
     over=Models(GRAND_STATES, room=1 / 16, settings=3, limit=3**5),
     assumes=[HAS_EDGES, FIELD_EVERYWHERE],
     decoys=[Decoy("no power of eta", _PATH, power=0)],
+    pins=[
+        Pin(WEAK_CHAIN, "1556/161", "256", "Z: by (28)"),
+        Pin(CHAIN, None, "130321", "Z: by (28)"),
+    ],
 )
 def summation(x: ModelCase, power: int = 4) -> Comparisons:
     steps, law, load = _steps(x.graph), x.law("grand"), loads(x)
     for (name, z), ends in zip(steps.sides().items(), (load.rows, load.columns), strict=True):
         images = Matrix.of(load.shape, steps.paths.source, steps.paths.target, law[steps.image(z)])
-        middle = law[ends] * images.values / min(x.eta) ** power
-        yield at_most(load.values, middle, f"{name}: by (28)")
+        largest = max(load.values / (law[ends] * images.values))
+        yield at_most(largest, 1 / min(x.eta) ** power, f"{name}: by (28)")
         yield at_most(images.values, 1, f"{name}: by the injection")

@@ -150,6 +150,10 @@ def opening_cases(x: ModelCase, before: int = 0) -> Comparisons:
     over=_EACH_TRANSITION,
     assumes=[HAS_EDGES, FIELD_EVERYWHERE],
     decoys=[Decoy("min for max", _TRIANGLE, pick=min)],
+    pins=[
+        Pin(CHAIN, "237/5", "81", "edge 1, 0 odd ends"),
+        Pin(WEAK_CHAIN, "225/8", "36", "edge 1, 0 odd ends"),
+    ],
 )
 def other_cases(x: ModelCase, pick: Any = max) -> Comparisons:
     for case in _cases(x):
@@ -166,12 +170,18 @@ def other_cases(x: ModelCase, pick: Any = max) -> Comparisons:
     over=_EACH_TRANSITION,
     assumes=[HAS_EDGES, FIELD_EVERYWHERE],
     decoys=[Decoy("no power of eta", _TRIANGLE, power=0)],
+    pins=[
+        Pin(CHAIN, "237/20", "585/4", "edge 1, 0 odd ends"),
+        Pin(CHAIN, "585/4", "29241/4", "edge 1, 0 odd ends, simplified"),
+        Pin(WEAK_CHAIN, "225/16", "99/2", "edge 1, 0 odd ends"),
+        Pin(WEAK_CHAIN, "99/2", "288", "edge 1, 0 odd ends, simplified"),
+    ],
 )
 def second_stage(x: ModelCase, power: int = 2) -> Comparisons:
     for case in _cases(x):
         p, q = case.p, 1 - 2 * case.p
         worst = x.m**2 * min(q, p) / (q * (p / (q + p + p / (case.eta_u * case.eta_v))))
-        largest = max(_spade(x, case, *move).max() for move in permutations((0, 2)))
+        largest = [_spade(x, case, *move).max() for move in permutations((0, 2))]
         bound = min(1 / p, 1 / q) * x.m**2 / min(x.eta) ** power
         yield at_most(largest, worst, case.label, trivially=longest_time(x, "glauber-grand"))
         yield at_most(worst, bound, f"{case.label}, simplified")

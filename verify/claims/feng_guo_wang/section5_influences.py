@@ -196,6 +196,7 @@ def _degrees_and_etas(level: Level) -> Iterable[Point]:
     r"(1-\eta^2)\,8\Delta^2/\eta^2 \le \zeta \le 8\Delta^2/\eta^2",
     over=Listed("Δ from 3 to 1000, η from 1e-6 to 1 − 1e-6", _degrees_and_etas),
     decoys=[Decoy("7.99 for 8", Point(Delta=3, eta="1e-3"), constant=fmpq(799, 100))],
+    pins=[Pin(Point(Delta=5, eta="1/3"), "1600", "1670.431", "from below")],
 )
 def size_of_zeta(x: Point, constant: fmpq = fmpq(8)) -> Comparisons:
     zeta, size = _zeta(x["eta"], x["Delta"]), constant * x["Delta"] ** 2 / x["eta"] ** 2

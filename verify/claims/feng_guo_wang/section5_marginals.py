@@ -10,7 +10,7 @@ from exact.definitions.states import digits, odd
 from verify.claims.feng_guo_wang.bounds import marginal_floor
 from verify.claims.feng_guo_wang.section2_5_entropy_decay import pinnings
 from verify.claims.feng_guo_wang.section5_influences import GRAND_SWEEP
-from verify.claims.feng_guo_wang.uneven import CHAIN, FORK
+from verify.claims.feng_guo_wang.uneven import CHAIN, FORK, STRONG_CHAIN, WEAK_CHAIN
 from verify.language.comparison import at_least, equal
 from verify.language.declaration import Comparisons, Constant, Decoy, Erratum, Pin, claim
 from verify.sweeps import GRAND_STATES, Models
@@ -70,6 +70,10 @@ def marginally_bounded(x: ModelCase, factor: fmpq = fmpq(1)) -> Comparisons:
     over=_CASES,
     assumes=_ASSUMED,
     decoys=[Decoy("1.01 times the bound", _STRONG_FIELD, factor=_A_LITTLE_MORE)],
+    pins=[
+        Pin(WEAK_CHAIN, "1/96", "1/32", "edge 1 2, against b"),
+        Pin(STRONG_CHAIN, "9/1210", "1/90", "edge 1 2, against b"),
+    ],
 )
 def neither_odd(x: ModelCase, factor: fmpq = fmpq(1)) -> Comparisons:
     for label, p, u, v, least in _edges(x, odd_ends=0):
@@ -126,6 +130,11 @@ def both_odd_marginal(x: ModelCase, printed: bool = False, odd_ends: int = 2) ->
         "weights are as 8 : 9 : 1, so the least chance is 1/18, below the printed 4/45.",
         "The corrected bound is still at least b, so the lemma holds as stated.",
     ),
+    pins=[
+        Pin(WEAK_CHAIN, "1/96", "1/32", "edge 1 2, against b"),
+        Pin(STRONG_CHAIN, "9/1210", "29/3410", "edge 1 2, against b"),
+        Pin(WEAK_CHAIN, "1/32", "1/11", "edge 1 2"),
+    ],
 )
 def both_odd_bound(x: ModelCase, printed: bool = False, factor: fmpq = fmpq(1)) -> Comparisons:
     for label, p, u, v, _ in _edges(x, odd_ends=2):

@@ -9,8 +9,9 @@ from exact.theory.divergences import chi_squared, kullback_leibler, total_variat
 from exact.theory.projection import Projection
 from verify.claims.feng_guo_wang.contraction import random_distribution
 from verify.claims.feng_guo_wang.trivial import least_rate
+from verify.claims.feng_guo_wang.uneven import FORK
 from verify.language.comparison import at_least, at_most, equal
-from verify.language.declaration import Comparisons, Decoy, claim
+from verify.language.declaration import Comparisons, Decoy, Pin, claim
 from verify.language.paper import Definition
 from verify.sweeps import GRAND_STATES, Models
 from verify.sweeps.cases import shared
@@ -91,6 +92,7 @@ def projection_is_no_slower(x: ModelCase, factor: fmpq = fmpq(1)) -> Comparisons
     over=Models(GRAND_STATES, room=1 / 8, settings=3, limit=3**7),
     assumes=[HAS_EDGES],
     decoys=[Decoy("a factor of 1.01", on("path:2", beta=2, lam="1/2"), factor=fmpq(101, 100))],
+    pins=[Pin(FORK, "0.1624523", "0.2369081")],
 )
 def projected_gap(x: ModelCase, factor: fmpq = fmpq(1)) -> Comparisons:
     bound = factor * x.gap("glauber-grand")

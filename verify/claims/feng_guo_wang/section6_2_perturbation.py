@@ -106,7 +106,8 @@ def from_below(x: ModelCase, floor: fmpq = fmpq(1, 9)) -> Comparisons:
     fields, power = np.prod(hat.lam / x.lam), fmpq(x.n - 1, x.n + 1) ** x.n
     yield equal(_law_ratios(x), partition * clusters, "the product")
     yield at_least(partition, 1, "partition functions", trivially=_trivial_range(x)[0])
-    yield at_least([min(clusters), fields, power], [fields, power, floor], "the chain")
+    yield at_least(clusters, fields, "the clusters")
+    yield at_least([fields, power], [power, floor], "the fields")
 
 
 @claim(
@@ -119,6 +120,7 @@ def from_below(x: ModelCase, floor: fmpq = fmpq(1, 9)) -> Comparisons:
     over=_LAWS,
     assumes=[HAS_EDGES],
     decoys=[Decoy("the power n − 1", _PATH, fewer=1)],
+    pins=[Pin(CHAIN, "16625/12288", "625/256", "the fields")],
 )
 def from_above(x: ModelCase, fewer: int = 0) -> Comparisons:
     hat = perturbed(x)
@@ -128,8 +130,10 @@ def from_above(x: ModelCase, fewer: int = 0) -> Comparisons:
     power = (1 + fmpq(1, x.n)) ** (x.n - fewer)
     yield equal(_law_ratios(x), partition * fields * clusters, "the product")
     yield equal(fields, np.prod(1 + hat.eta) / np.prod(1 + x.eta), "in terms of eta")
-    factors = [partition, fields, max(clusters)]
-    yield at_most(factors, [1, power, 1], "the three factors", trivially=_trivial_range(x)[1])
+    most = _trivial_range(x)[1]
+    yield at_most(partition, 1, "partition functions", trivially=most)
+    yield at_most(fields, power, "the fields", trivially=most)
+    yield at_most(clusters, 1, "the clusters", trivially=most)
     yield less(power, arb.const_e(), "against e")
 
 
@@ -249,6 +253,7 @@ def rayleigh_quotient(x: ModelCase, printed: bool = False) -> Comparisons:
         Pin(CHAIN, "3.255918e-5", "0.3304881", "gaps"),
         Pin(CHAIN, "0.01503725", "0.9646922", "numerators"),
         Pin(CHAIN, "1.237077", "81", "denominators"),
+        Pin(CHAIN, "5386.622", "10000", "the constant"),
     ],
 )
 def compared_quotients(x: ModelCase) -> Comparisons:

@@ -73,6 +73,7 @@ def projected_entropy_decay(x: ModelCase) -> Comparisons:
         Pin(_EDGE, "22178.79", "79505.37"),
         Pin(FORK, "1.405883e6", "3.673308e6"),
         Pin(CHAIN, "7.110445e8", "8.824305e8"),
+        Pin(FORK, "1/5", "1/4", "eta"),
     ],
 )
 def projected_constant(x: ModelCase) -> Comparisons:

@@ -98,6 +98,7 @@ def one_step(x: ModelCase, swapped: bool = False) -> Comparisons:
     over=Models(room=1 / 16, larger_room=2, settings=1, limit=2**9),
     assumes=[HAS_EDGES],
     decoys=[Decoy("1.01 times the least probability", _PATH, factor=fmpq(101, 100))],
+    pins=[Pin(FORK, "1289/18", "1307/18", "χ²")],
 )
 def initial_divergence(x: ModelCase, factor: fmpq = fmpq(1)) -> Comparisons:
     """The bound on KL is attained at the rarest state, where the two enclosures tie."""

@@ -22,8 +22,9 @@ from verify.claims.feng_guo_wang.section7_2_chain_rule import (
     edge_entropy,
     joint_edge_entropy,
 )
+from verify.claims.feng_guo_wang.uneven import WEAK_CHAIN
 from verify.language.comparison import at_least, at_most, equal
-from verify.language.declaration import Comparisons, Constant, Decoy, Erratum, claim
+from verify.language.declaration import Comparisons, Constant, Decoy, Erratum, Pin, claim
 from verify.sweeps import AllParameters, Models
 from verify.sweeps.cases import shared
 from verify.sweeps.hypotheses import HAS_EDGES
@@ -134,15 +135,20 @@ def with_spins(x: ModelCase, always: bool = False) -> Comparisons:
 
 @claim(
     "lemma-7.4/agreement",
-    "The ends of an edge agree at least half the time. As h ≥ 0, that gives the bound in (41).",
+    "The ends of an edge agree at least half the time. As h ≥ 0, that gives the bound in (41). "
+    "Those two are tried with one f.",
     r"\Pr[\sigma_u=\sigma_v\mid\tau_{-e}] \ge 1/2,\quad h(p_e,\tau_{-e}) \ge 0",
     over=Models(JOINT_STATES, room=1 / 4, larger_room=2, settings=5, limit=2**14),
     assumes=[HAS_EDGES],
     equations=[41],
     decoys=[_MIXED_FIELDS],
+    pins=[
+        Pin(WEAK_CHAIN, "1/2", "21/31", "edge 0"),
+        Pin(WEAK_CHAIN, "0", "7.546809e-3", "the two lines of (41) at edge 0"),
+    ],
 )
 def ends_agree(x: ModelCase) -> Comparisons:
-    f = distinct_values(x, 2**x.m)
+    f = vector(map(fmpq, range(1, 2**x.m + 1)))
     for e, p in enumerate(x.p_cluster):
         others, agreement = _others(x, e), _agreement(x, e)
         entropies = others.h(p, f)
@@ -217,7 +223,8 @@ def bridge(x: GraphCase, scale: fmpq = fmpq(1)) -> Comparisons:
 )
 def alpha_range(x: ModelCase) -> Comparisons:
     alphas = np.concatenate([_others(x, e).alpha for e in range(x.m)])
-    yield at_most([0, max(alphas)], [min(alphas), 1])
+    yield at_least(alphas, 0)
+    yield at_most(alphas, 1)
 
 
 @claim(

@@ -12,7 +12,7 @@ from exact.base.numbers import Number, ball
 from exact.base.precision import working_precision
 from exact.theory.entropy_ratio import Log, bridge_chance, entropy, entropy_ratio, limiting_ratio
 from verify.language.comparison import at_most, less
-from verify.language.declaration import Comparisons, Decoy, claim
+from verify.language.declaration import Comparisons, Decoy, Pin, claim
 from verify.language.paper import Note
 from verify.sweeps import DERIVATION, Listed
 from verify.sweeps.cases import Point
@@ -96,13 +96,15 @@ def falls_in_balls(x: Point, direction: int = 1) -> Comparisons:
     "The same holds with mpmath at 300 digits, where C also lies between 1/2 and 2.",
     over=NEAR_THE_EDGES,
     decoys=[Decoy("t rises", _MIDDLE, direction=-1)],
+    pins=[Pin(_MIDDLE, "0", "0.4463946", "lower end"), Pin(_MIDDLE, "0", "1.053605", "upper end")],
 )
 def falls_in_mpmath(x: Point, direction: int = 1) -> Comparisons:
     digits = mp.clone()  # The precision of `mp` itself is shared by all threads.
     digits.dps = _DIGITS
     values = _ladder(x, lambda q: digits.mpf(int(q.p)) / int(q.q), digits.log, direction)
-    margins = [a - b for a, b in pairwise(values)] + [values[-1] - 0.5, 2 - values[-1]]
-    yield less(0.0, [float(margin) for margin in margins])
+    yield less(0.0, [float(a - b) for a, b in pairwise(values)])
+    yield less(0.0, float(values[-1] - 0.5), "lower end")
+    yield less(0.0, float(2 - values[-1]), "upper end")
 
 
 @claim(
@@ -154,6 +156,7 @@ def bounded_in_balls(x: Point, low: fmpq = fmpq(1, 2)) -> Comparisons:
     "So it is on intervals that cover 1e-6 ≤ p ≤ 0.9 and 0 ≤ α ≤ 1, short of the sharp corners.",
     over=Listed("one rectangle, subdivided", lambda level: [Point(start="1e-6", stop="0.9")]),
     decoys=[Decoy("1.5 for 2", Point(start="1e-6", stop="2e-6"), high=fmpq(3, 2))],
+    pins=[Pin(Point(start="1e-6", stop="2e-6"), "1/2", None, "lower end")],
 )
 def bounded_on_boxes(x: Point, high: fmpq = fmpq(2)) -> Comparisons:
     values = list(_enclosures((x["start"], x["stop"]), (fmpq(0), fmpq(1)), high))

@@ -6,8 +6,9 @@ from exact.base.matrix import Matrix
 from exact.base.numbers import Vector
 from exact.theory.entropy import entropy_loss, hardest_start
 from verify.claims.feng_guo_wang.contraction import JOINT_STATES
+from verify.claims.feng_guo_wang.uneven import FORK
 from verify.language.comparison import at_least
-from verify.language.declaration import Comparisons, Constant, Decoy, claim
+from verify.language.declaration import Comparisons, Constant, Decoy, Pin, claim
 from verify.language.paper import Note
 from verify.sweeps import GAPS, Models
 from verify.sweeps.cases import shared
@@ -24,6 +25,10 @@ SEARCHED = Models(JOINT_STATES, room=1 / 2, settings=2, limit=2**14)
 _TIGHT = on("path:2", beta=100)
 
 
+def _against_glauber(x: ModelCase, factor: fmpq) -> Comparisons:
+    yield at_least(x.gap("sw-cluster"), factor * x.gap("glauber-cluster"), trivially=0)
+
+
 @claim(
     "lemma-7.1",
     "Swendsen-Wang's gap is at least a quarter of Glauber's on the random-cluster model.",
@@ -34,7 +39,7 @@ _TIGHT = on("path:2", beta=100)
     decoys=[Decoy("0.51 for 1/4", _TIGHT, factor=fmpq(51, 100))],
 )
 def against_glauber(x: ModelCase, factor: fmpq = fmpq(1, 4)) -> Comparisons:
-    yield at_least(x.gap("sw-cluster"), factor * x.gap("glauber-cluster"), trivially=0)
+    return _against_glauber(x, factor)
 
 
 @claim(
@@ -45,9 +50,10 @@ def against_glauber(x: ModelCase, factor: fmpq = fmpq(1, 4)) -> Comparisons:
     assumes=[HAS_EDGES],
     origin="ours",
     decoys=[Decoy("0.51 for 1/2", _TIGHT, factor=fmpq(51, 100))],
+    pins=[Pin(FORK, "0.1184541", "0.7609096")],
 )
 def half_of_glauber(x: ModelCase, factor: fmpq = fmpq(1, 2)) -> Comparisons:
-    yield at_least(x.gap("sw-cluster"), factor * x.gap("glauber-cluster"), trivially=0)
+    return _against_glauber(x, factor)
 
 
 def walk_of(x: ModelCase, name: str) -> Matrix:

@@ -95,6 +95,11 @@ def ising_sampler(x: ModelCase, **colouring: Any) -> Comparisons:
     assumes=[HAS_EDGES],
     equations=[44],
     decoys=[Decoy("1.99 for 2", on("path:2", beta=2), factor=fmpq(199, 100))],
+    pins=[
+        Pin(FORK, "3", "11/2", "from above"),
+        Pin(FORK, "11/4", "3", "from below"),
+        Pin(CHAIN, "9", "21/2", "from above"),
+    ],
 )
 def constants_in_beta(x: ModelCase, factor: fmpq = fmpq(2)) -> Comparisons:
     yield equal(min(x.p_cluster), 1 - 1 / min(x.beta), "p_min")

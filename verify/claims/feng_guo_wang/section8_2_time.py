@@ -17,7 +17,7 @@ from verify.claims.feng_guo_wang.perfect import (
     past_chain,
 )
 from verify.claims.feng_guo_wang.trivial import longest_time
-from verify.claims.feng_guo_wang.uneven import CHAIN, FORK
+from verify.claims.feng_guo_wang.uneven import CHAIN, FORK, WEAK_CHAIN
 from verify.language.comparison import at_least, at_most, equal
 from verify.language.declaration import Comparisons, Decoy, Pin, claim
 from verify.sweeps.hypotheses import HAS_EDGES
@@ -75,6 +75,7 @@ def forward(x: ModelCase, **wrong: Any) -> Comparisons:
     over=Steep(states=(8, 16, 32), settings=1, limit=32),
     assumes=[HAS_EDGES],
     decoys=[Decoy("the distance alone", on("complete:3", beta=2, lam="1/2"), power=0)],
+    pins=[Pin(WEAK_CHAIN, None, "1.359719", "t = 3, from above")],
 )
 def coalescence(x: ModelCase, power: int = 1) -> Comparisons:
     lower, upper = np.identity(2**x.m, dtype=object)[[0, -1]] * fmpq(1)
