@@ -48,6 +48,17 @@ def test_an_endless_stream_is_taken_as_needed(jobs):
         assert list(islice(results, 30)) == list(map(hex, range(30)))
 
 
+def test_maps_in_one_block_share_their_workers(tmp_path):
+    with Workers(2, journal=tmp_path / "j") as workers:
+        with closing(workers.map(time.sleep, [0] + [0.02] * 50)) as abandoned:
+            next(abandoned)
+        ids = {id for _ in range(3) for id in workers.map(lambda _: os.getpid(), range(8))}
+        with pytest.raises(Undecided, match="workers were lost"):
+            list(workers.map(os._exit, [1]))
+    assert len(ids - {os.getpid()}) == len(ids) <= 2
+    assert not workers.journal.exists()
+
+
 def test_a_journal_resumes_wherever_it_is_cut(tmp_path, capsys):
     workers, numbers = Workers(1, journal=tmp_path / "j"), [1, float("inf"), 3, 4]
     expected = list(squares(workers, numbers))

@@ -2,13 +2,13 @@
 
 import os
 import pickle
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
 from concurrent.futures import Future
-from contextlib import AbstractContextManager, nullcontext
-from dataclasses import dataclass
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
+from dataclasses import dataclass, field
 from pathlib import Path
 from queue import Empty, SimpleQueue
-from typing import Any
+from typing import Any, Self
 
 from exact.base import scripts
 from exact.base.errors import InputError, Undecided
@@ -28,38 +28,50 @@ class Workers:
 
     With a `journal`, each result is saved as it arrives, and a repeated run skips those that the
     same code saved. Each worker first runs the files that `exact.base.scripts` has loaded.
+
+    Each `map` starts its own workers, but those within a `with` block share theirs.
     """
 
     jobs: int | None = None
     scheduler: str | None = None
     journal: Path | str | None = None
+    _blocks: list[ExitStack] = field(default_factory=list, init=False, compare=False, repr=False)
+    _kept: list[Pool | None] = field(default_factory=list, init=False, compare=False, repr=False)
 
     def __post_init__(self) -> None:
         if self.jobs is not None and self.jobs < 1:
             raise InputError(f"jobs is {self.jobs}, but must be at least 1")
+
+    def __enter__(self) -> Self:
+        self._blocks.append(ExitStack())
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._blocks.pop().close()
 
     def map[Task, Result](
         self,
         function: Callable[[Task], Result],
         tasks: Iterable[Task],
         *,
-        sweep: Mapping[str, Any],
-        name: Callable[[Task], str],
-        returns: type[Result],
+        sweep: Mapping[str, Any] | None = None,
+        name: Callable[[Task], str] = str,
+        returns: Any = Any,
         uses: object = None,
-    ) -> Iterator[Result]:
+    ) -> Generator[Result]:
         """Tasks are taken only as they are needed. Close the iterator to abandon the rest.
 
         The keywords serve the journal: `sweep` is JSON that says what the run is, `name` says what
         a task is, and `returns` is the dataclass of a result. `uses` holds any of the user's code
-        that the tasks carry and `function` does not.
+        that the tasks carry and `function` does not. With no `sweep`, nothing is journalled.
         """
-        code = Code(function, uses) if self.journal or self.scheduler else None
-        job = Job(function, is_watched=bool(self.journal))
+        path = None if sweep is None else self.journal
+        code = Code(function, uses) if path or self.scheduler else None
+        job = Job(function, is_watched=bool(path))
         try:
             with (
-                opened(self.journal, sweep, code.digest if code else "", name, returns) as journal,
-                self._pool() as pool,
+                opened(path, sweep or {}, code.digest if code else "", name, returns) as journal,
+                self._kept_pool() if self._blocks else self._pool() as pool,
             ):
                 if pool:
                     yield from _in_order(pool, _packed(job, code), tasks, journal)
@@ -72,6 +84,18 @@ class Workers:
                 else "With --journal FILE, the same command resumes where it stopped."
             )
             raise Undecided(f"the workers were lost: {error}\n{advice}") from None
+
+    @contextmanager
+    def _kept_pool(self) -> Iterator[Pool | None]:
+        block = self._blocks[0]
+        if not self._kept:
+            self._kept.append(block.enter_context(self._pool()))
+            block.callback(self._kept.clear)
+        try:
+            yield self._kept[0]
+        except Exception:
+            with block.pop_all():  # The pool explains its own errors as it closes.
+                raise
 
     def _pool(self) -> AbstractContextManager[Pool | None]:
         if self.scheduler:
@@ -119,17 +143,22 @@ def _in_order[Task, Result](
             delivered += 1
             yield ready.pop(delivered - 1)
 
-    for index, task in enumerate(tasks):
-        if (saved := journal.saved(index, task)) is not None:
-            ready[index] = saved
-        else:
-            future = pool.submit(parcel.perform, pickled(task))
-            running[future] = index, task
-            future.add_done_callback(finished.put)
-        yield from deliver()
-        while running and (len(running) >= pool.width or len(ready) >= _MAX_AHEAD):
+    try:
+        for index, task in enumerate(tasks):
+            if (saved := journal.saved(index, task)) is not None:
+                ready[index] = saved
+            else:
+                future = pool.submit(parcel.perform, pickled(task))
+                running[future] = index, task
+                future.add_done_callback(finished.put)
+            yield from deliver()
+            while running and (len(running) >= pool.width or len(ready) >= _MAX_AHEAD):
+                collect()
+                yield from deliver()
+        while running:
             collect()
             yield from deliver()
-    while running:
-        collect()
-        yield from deliver()
+    except GeneratorExit:
+        for future in running:
+            future.cancel()
+        raise
