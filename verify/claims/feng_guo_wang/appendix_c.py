@@ -33,7 +33,8 @@ _WRONG_WAY = Decoy("the inequalities reversed", Point(p="1/2", alpha=1), way=-1)
 def derivative(case: Point, printed: bool = False) -> Comparisons:
     proof = Derivation(case, p=(0, 1), alpha=(0, 1), x=(0, "oo"))
     factor = 1 - c.alpha * (1 - c.p) if printed else c.d
-    proof.identity(c.t.diff(c.x), -factor * (1 - c.p) * c.p * c.s / c.bracket**2, "")
+    slope = -factor * (1 - c.p) * c.p * c.s / c.bracket**2
+    proof.identity(c.t.diff(c.x), slope, "", where_defined=True)
     yield from proof
 
 
@@ -76,8 +77,7 @@ def signs(case: Point, way: int = 1) -> Comparisons:
     x, p, alpha = c.x, c.p, c.alpha
     for side in (c.Side(case, sign, a) for sign in (1, -1) for a in (0, *c.POSITIVE_ALPHA)):
         eq_50 = way * side.sign * ((1 + alpha) * log(x) - alpha * c.log_mean)
-        form = side.signed_log(x) + alpha * side.signed_log(x / (1 + (x - 1) * p))
-        side.positive(eq_50, "(50)", because=form)
+        side.positive(eq_50, "(50)", because=side.eq_50)
         for y in (c.d, 1, c.y):
             side.signed_log(1 + p * (x - 1) / y)
         yield from side
@@ -122,6 +122,7 @@ def convexity(case: Point, way: int = 1) -> Comparisons:
         side.identity(c.u.diff(y, 2), front * (2 * z - (2 + z) * log(1 + z)), "u'' as printed")
         side.identity((alpha * p + c.d) / (1 + alpha), 1, "the weights average to 1")
         side.identity(c.s, collected - log(x) * c.log_mean, "s with its terms collected")
+        side.positive(side.sign * eq_50, "(50)", because=side.eq_50)
         side.identity(solved * eq_50, c.s, "s > 0 solved for one logarithm, by (50)")
         side.identity(eq_53 * logarithms, c.s, "(53) is s > 0 over three logarithms")
         side.positive(way * side.sign * eq_53, "(53)", because=side.eq_54)

@@ -40,6 +40,11 @@ class Side(Derivation):
         return self.log_of(argument**self.sign)
 
     @cached_property
+    def eq_50(self) -> Expression:
+        """sign * ((1 + alpha) log x - alpha log(1 + p (x - 1)))."""
+        return self.signed_log(x) + alpha * self.signed_log(x / (1 + (x - 1) * p))
+
+    @cached_property
     def eq_56(self) -> Expression:
         """sign * r(z) at z = p (x - 1) / y: r vanishes at 0 and increases."""
         ends = (0, p * (x - 1) / y)[:: self.sign]
@@ -79,7 +84,7 @@ def t_decreases(case: Point, direction: int) -> Iterator[Comparison]:
         side.positive(direction * t.diff(x), "t falls", because=rate)
         yield from side
     constant = Derivation(case, p=(0, 1), alpha=0, x=(0, oo))
-    constant.identity(t, 1, "t is constant at alpha = 0")
+    constant.identity(t, 1, "t is constant at alpha = 0", where_defined=True)
     yield from constant
 
 

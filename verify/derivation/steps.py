@@ -1,0 +1,164 @@
+"""The steps that a derivation may take."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Any
+
+import sympy
+
+from verify.derivation.algebra import Expression, evaluated
+from verify.derivation.domain import Domain
+from verify.derivation.limits import limit
+from verify.language.comparison import Comparison, Status, equal, less
+from verify.language.verdicts import Evidence
+from verify.sweeps.cases import Point, short
+
+_COMPARISONS = {"=": equal, "<": less}
+_UNDEFINED = "it may divide by zero, or take the logarithm of a number that is not positive"
+
+
+class Derivation:
+    """Its steps, as comparisons, are what a check yields.
+
+    Each keyword is a variable with its open interval, whose ends may name earlier variables. A
+    value in `case`, or in place of an interval, fixes the variable.
+
+    >>> proof = Derivation(Point(), y=(1, "oo"))
+    >>> y = proof["y"]
+    >>> _ = proof.positive(y - sympy.log(y), "y > log y", because=1 + proof.log_gap(y))
+    >>> {step.status.name for step in proof}
+    {'HOLDS'}
+    """
+
+    def __init__(self, case: Point, **domain: Any) -> None:
+        self._steps: list[Comparison] = []
+        self._domain = Domain(domain | case.values)
+
+    def __getitem__(self, name: str) -> Expression:
+        return sympy.Symbol(name)
+
+    def __iter__(self) -> Iterator[Comparison]:
+        return iter(self._steps)
+
+    def identity(
+        self, left: Expression, right: Expression, label: str, *, where_defined: bool = False
+    ) -> None:
+        """The sides are equal all over the domain or, if `where_defined`, wherever no divisor
+        vanishes. The result then says so.
+        """
+        domain = self._domain
+        left, right = domain.meant(left), domain.meant(right)
+        if not domain.are_equal(left, right):
+            self._record_failure(label, left, "=", right)
+        elif where_defined:
+            self._steps.append(_derived(label, "an identity holds wherever its sides are defined"))
+        else:
+            self._record_if(domain.is_defined(left) and domain.is_defined(right), label)
+
+    def positive(self, value: Expression, label: str, *, because: Expression = None) -> Expression:
+        """Returns a symbol for the value, which later steps may use as a positive quantity."""
+        domain = self._domain
+        value = domain.read(value)
+        form = value if because is None else domain.read(because)
+        if domain.are_equal(value, form) and domain.sign(form) == 1:
+            self._record_if(domain.is_defined(form) and domain.is_defined(value), label)
+        else:
+            self._record_failure(label, 0, "<", value)
+        return domain.known_positive(value)
+
+    def log_of(self, y: Expression) -> Expression:
+        """log y, known to be positive."""
+        self.positive(y - 1, f"{y} > 1")
+        return self._trusted("log y > 0 for y > 1", sympy.log(y))
+
+    def log_gap(self, y: Expression) -> Expression:
+        """y - 1 - log y, known to be positive."""
+        self.positive(y, f"{y} > 0")
+        self.positive((y - 1) ** 2, f"{y} is not 1")
+        return self._trusted("log y < y - 1 for positive y other than 1", y - 1 - sympy.log(y))
+
+    def rise(
+        self, f: Expression, variable: Expression, ends: Sequence[Any], *, slope: Expression
+    ) -> Expression:
+        """The growth of f between two points, known to be positive since its derivative is."""
+        f = self._domain.meant(f)
+        first, last = self._values(f, variable, ends)
+        self.positive(sympy.diff(f, variable), "the derivative is positive", because=slope)
+        return self._trusted("a function with a positive derivative increases", last - first)
+
+    def above_chord(
+        self,
+        f: Expression,
+        variable: Expression,
+        ends: Sequence[Any],
+        weight: Expression,
+        *,
+        curvature: Expression,
+    ) -> Expression:
+        """How far f lies above its chord, at the mean that gives `weight` to the first end."""
+        f = self._domain.meant(f)
+        first, last = self._values(f, variable, ends)
+        self.positive(-sympy.diff(f, variable, 2), "it is concave", because=curvature)
+        self.positive(weight * (1 - weight), "the weight is between 0 and 1")
+        mean = self._domain.meant(weight * ends[0] + (1 - weight) * ends[1])
+        middle = f.xreplace({variable: sympy.cancel(mean)})
+        height = middle - weight * first - (1 - weight) * last
+        return self._trusted("a function with f'' < 0 lies above its chords", height)
+
+    def limit(self, f: Expression, variable: Expression, point: Any, side: str) -> Expression:
+        """The finite limit of f at `point`, from above if `side` is "+" and from below if "-"."""
+        domain, fact = self._domain, "Taylor's theorem for log, and t log t tends to 0"
+        found = limit(domain, domain.meant(f, also=variable), variable, domain.read(point), side)
+        self._steps.append(_derived("limit", f"trusted: {fact}"))
+        return found
+
+    def _values(self, f: Expression, variable: Expression, ends: Sequence[Any]) -> list[Any]:
+        """f at two points, which must be in order and in the closure of the variable's interval.
+
+        It must be defined between them and at them, for then it is continuous.
+        """
+        domain = self._domain
+        if variable not in domain.intervals:
+            raise ValueError(f"{variable} has no interval to move in")
+        if domain.dependents(variable):
+            raise ValueError(f"{variable} bounds another variable, so it cannot move alone")
+        (low, high), (first, last) = domain.intervals[variable], map(domain.read, ends)
+        self.positive(last - first, "the two points are in order")
+        for bound, margin in ((low, first - low), (high, high - last)):
+            if margin != 0 and not bound.is_infinite:
+                self.positive(margin, "the two points are in the interval")
+        places = [{variable: domain.meant(end)} for end in (first, last)]
+        if not all(domain.is_defined(f, at) for at in places):
+            raise ValueError(f"at {variable} = {first} or {last}, {f} is in doubt: {_UNDEFINED}")
+        is_smooth = all(map(domain.is_defined, (f, first, last)))
+        self._record_if(is_smooth, "it is smooth between the two points")
+        return [f.xreplace(at) for at in places]
+
+    def _trusted(self, fact: str, value: Expression) -> Expression:
+        self._steps.append(_derived(fact, f"trusted: {fact}"))
+        return self._domain.known_positive(value)
+
+    def _record_if(self, is_defined: bool, label: str) -> None:
+        doubt = Comparison(Status.UNDECIDED, Evidence.DERIVED, label, terms=_UNDEFINED)
+        self._steps.append(_derived(label) if is_defined else doubt)
+
+    def _record_failure(self, label: str, left: Any, relation: str, right: Any) -> None:
+        domain = self._domain
+        if relation == "<" and domain.are_equal(right, 0):
+            self._steps.append(less(0, 0, label))
+            return
+        sides, compare = [domain.meant(left), domain.meant(right)], _COMPARISONS[relation]
+        for point in domain.sample_points():
+            try:
+                trial = compare(evaluated(sides[0], point), evaluated(sides[1], point), label)
+            except ZeroDivisionError:
+                continue
+            if trial.status is Status.VIOLATED:
+                free = (f"{v} = {short(point[v])}" for v in domain.intervals)
+                self._steps.append(replace(trial, label=", ".join([label, *free])))
+                return
+        self._steps.append(Comparison(Status.UNDECIDED, Evidence.DERIVED, label))
+
+
+def _derived(label: str, terms: str = "") -> Comparison:
+    return Comparison(Status.HOLDS, Evidence.DERIVED, label, terms=terms)
