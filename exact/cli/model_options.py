@@ -2,7 +2,7 @@
 
 import inspect
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from functools import partial, wraps
 from pathlib import Path
 from typing import Annotated, Any, overload
@@ -12,9 +12,10 @@ lazy from flint import fmpq
 
 from exact.base.errors import InputError
 lazy from exact.base.numbers import rational
-lazy from exact.models.formats import read_network
+lazy from exact.models.graph_data import EDGE_PARAMETERS, VERTEX_PARAMETERS, GraphData
 lazy from exact.models.model import Model
-lazy from exact.models.network import EDGE_PARAMETERS, VERTEX_PARAMETERS, Network
+lazy from exact.models.reading import Reading
+lazy from exact.models.sources import as_data
 
 type Command = Callable[..., Any]
 type GivenModel = Model
@@ -23,6 +24,10 @@ type GivenModel = Model
 
 def option(name: str, metavar: str, help: str) -> Any:
     return typer.Option(name, metavar=metavar, help=help, show_default=False)
+
+
+def _switch(name: str, help: str) -> Any:
+    return typer.Option(f"--{name}/--no-{name}", help=help, show_default=False)
 
 
 @dataclass(frozen=True)
@@ -34,8 +39,9 @@ class ModelOptions:
         option(
             "--graph",
             "SPEC",
-            "petersen, complete:6, path:4, cycle:8, star:5, grid:4x4, torus:8x8, regular:3:20, "
-            "g6:Bw, or a graph6, edge list, CSV or GraphML file.",
+            "petersen, complete:6, path:4, cycle:8, star:5, grid:4x4, torus:8x8, torus:4x4x4, "
+            "regular:3:20, tree:3:4, bipartite:3x4, g6:Bw, or a file: an edge list, a matrix, "
+            "graph6, GraphML or GML.",
         ),
     ] = None
     beta: Annotated[
@@ -59,18 +65,35 @@ class ModelOptions:
     override: Annotated[
         bool, typer.Option("--override", help="Let these options replace a file's own values.")
     ] = False
+    weights: Annotated[
+        str | None,
+        option(
+            "--weights", "KIND", "What a graph file's numbers are: beta, coupling, energy, ignore."
+        ),
+    ] = None
+    graph_format: Annotated[
+        str | None,
+        option("--graph-format", "NAME", "edges, matrix, mtx, graph6, sparse6, graphml or gml."),
+    ] = None
+    header: Annotated[bool | None, _switch("header", "The first row names the columns.")] = None
+    footer: Annotated[bool | None, _switch("footer", "The last row is not in the graph.")] = None
+    counts: Annotated[bool | None, _switch("counts", "The file starts with n and m.")] = None
+    simplify: Annotated[bool | None, _switch("simplify", "Drop self-loops and repeats.")] = None
 
-    def network(self) -> Network:
+    def network(self) -> GraphData:
+        """The graph, with the values that its file has."""
         if self.graph is not None and self.model_file is not None:
             raise InputError("give --graph or --model, not both")
+        settings = {setting.name: getattr(self, setting.name) for setting in fields(Reading)}
+        reading = Reading(**settings)
         if self.graph is not None:
-            return read_network(self.graph)
+            return as_data(self.graph, reading)
         if self.model_file is None:
             raise InputError(
                 "give a model: --graph SPEC with --beta or --coupling, or --model FILE"
             )
         is_text = self.model_file.lstrip().startswith("{")
-        return read_network(self.model_file if is_text else Path(self.model_file))
+        return as_data(self.model_file if is_text else Path(self.model_file), reading)
 
     def values(self) -> dict[str, str]:
         """The parameters that were typed, by the names of their options."""
@@ -86,23 +109,26 @@ class ModelOptions:
     def model(self) -> Model:
         return self.model_on(self.network(), self.values())
 
-    def model_on(self, network: Network, values: Mapping[str, str]) -> Model:
-        for kind in (EDGE_PARAMETERS, VERTEX_PARAMETERS):
-            typed, own = values.keys() & kind, network.values.keys() & kind
+    def model_on(self, data: GraphData, values: Mapping[str, str]) -> Model:
+        has_edge_values = not values.keys().isdisjoint(EDGE_PARAMETERS)
+        if self.override and has_edge_values:
+            data = replace(data, values={k: v for k, v in data.values.items() if k != "weight"})
+        data.require_meaning()
+        for kind in (EDGE_PARAMETERS, VERTEX_PARAMETERS, ["temperature"]):
+            typed, own = values.keys() & kind, data.values.keys() & kind
             if typed and own and not self.override:
                 raise InputError(
                     f"the file has its own {min(own)}; leave out --{min(typed)} to use it, or add "
                     "--override to replace it"
                 )
-        if not (values.keys() | network.values.keys()) & set(EDGE_PARAMETERS):
-            raise InputError("the model needs --beta or --coupling, or a file that has one of them")
+        if not has_edge_values and data.values.keys().isdisjoint(EDGE_PARAMETERS):
+            raise InputError(
+                "the model needs --beta or --coupling, or --weights to read a file's own numbers"
+            )
         numbers = {
             "lam" if name == "lambda" else name: _number(name, values[name]) for name in values
         }
-        model = Model(network, **numbers)
-        if self.model_file is None and model.is_rational:
-            _require_beta_of_one_or_more(model)
-        return model
+        return Model(data, **numbers)
 
 
 def _number(name: str, text: str) -> fmpq:
@@ -118,15 +144,6 @@ def _number(name: str, text: str) -> fmpq:
             "temperature. For that, or for an antiferromagnet, use --coupling."
         )
     return number
-
-
-def _require_beta_of_one_or_more(model: Model) -> None:
-    if (below := (model.log_beta < 0).nonzero()[0]).size:
-        raise InputError(
-            f"edge {model.graph.edge_name(below[0])} has a beta below 1, but beta is the weight "
-            "exp(2J). If these are values of J, as for --coupling, head the columns "
-            "source,target,coupling."
-        )
 
 
 def gathered(command: Command, name: str, options: type, convert: Callable[[Any], Any]) -> Command:

@@ -7,19 +7,40 @@ import numpy as np
 from exact.base.errors import InputError, require_size
 from exact.base.numbers import Integers, Numbers, Vector, filled, vector
 from exact.models.graph import MAX_SIZE, Graph
+from exact.models.graph_data import GraphData, all_ones, from_entries
+from exact.models.reading import Reading
 
 
 def interactions(matrix: Any, labels: Any = None) -> tuple[Graph, Vector]:
     """The graph, with its edges in row order, and each edge's entry as it was written."""
+    n, pairs, written = _upper_entries(matrix, may_be_triangular=False)
+    if (diagonal := np.flatnonzero(pairs[:, 0] == pairs[:, 1])).size:
+        raise InputError(
+            f"entry {pairs[diagonal[0]].tolist()} is {written[diagonal[0]]}, a self-loop; set the "
+            "diagonal to 0, which leaves the law as it is, and give any fields as field"
+        )
+    vertices = n if labels is None else list(labels)
+    if isinstance(vertices, list) and len(vertices) != n:
+        raise InputError(f"there are {len(vertices)} labels, but the matrix has {n} rows")
+    return Graph(vertices, pairs), written
+
+
+def from_matrix(matrix: Any, reading: Reading, labels: Any = None) -> GraphData:
+    """A symmetric matrix, or one triangle of it. Entries that are all 1 only mark the edges."""
+    n, pairs, written = _upper_entries(matrix, may_be_triangular=True)
+    is_plain = not reading.weights and all_ones(written.tolist())
+    numbers = {} if is_plain else {"weight": written}
+    return from_entries(n if labels is None else labels, pairs, numbers, reading)
+
+
+def _upper_entries(matrix: Any, *, may_be_triangular: bool) -> tuple[int, Integers, Vector]:
+    """The order, and the places and values of the entries other than 0, each pair once."""
     n, rows, columns, written = _entries(matrix)
     numbers = Numbers(written, len(written), lambda k: f"entry [{rows[k]}, {columns[k]}]")
     kept = np.flatnonzero(numbers.floats)
-    if (diagonal := kept[rows[kept] == columns[kept]]).size:
-        k = diagonal[0]
-        raise InputError(
-            f"entry [{rows[k]}, {rows[k]}] is {written[k]}, a self-loop; set the diagonal to 0, "
-            "which leaves the law as it is"
-        )
+    above, below = rows[kept] < columns[kept], rows[kept] > columns[kept]
+    if may_be_triangular and not (above.any() and below.any()):
+        return n, np.stack([rows[kept], columns[kept]], axis=1), written[kept]
     keys = rows[kept] * n + columns[kept]
     mirrored = columns[kept] * n + rows[kept]
     order = np.argsort(mirrored)  # A search is far quicker for keys in order.
@@ -38,22 +59,8 @@ def interactions(matrix: Any, labels: Any = None) -> tuple[Graph, Vector]:
                 f"the matrix is not symmetric: entry [{rows[k]}, {columns[k]}] is {written[k]}, "
                 f"but [{columns[k]}, {rows[k]}] is {written[other] if present[i] else 0}"
             )
-    upper = kept[rows[kept] < columns[kept]]
-    vertices = n if labels is None else list(labels)
-    if isinstance(vertices, list) and len(vertices) != n:
-        raise InputError(f"there are {len(vertices)} labels, but the matrix has {n} rows")
-    return Graph(vertices, np.stack([rows[upper], columns[upper]], axis=1)), written[upper]
-
-
-def from_adjacency(matrix: Any) -> Graph:
-    graph, written = interactions(matrix)
-    if (weighted := np.flatnonzero(Numbers(written, graph.m, str).floats != 1)).size:
-        u, v = graph.edges[weighted[0]]
-        raise InputError(
-            f"entry [{u}, {v}] is {written[weighted[0]]}, but an adjacency matrix holds 0 and 1; "
-            "for a matrix of couplings use Model.from_matrix"
-        )
-    return graph
+    upper = kept[~below]
+    return n, np.stack([rows[upper], columns[upper]], axis=1), written[upper]
 
 
 def edge_matrix(graph: Graph, values: Vector, *, elsewhere: int = 0) -> Vector:
@@ -69,6 +76,7 @@ def _entries(matrix: Any) -> tuple[int, Integers, Integers, Vector]:
     sparse = hasattr(matrix, "tocoo")
     if not sparse:
         matrix = np.asarray(matrix, None if hasattr(matrix, "__array__") else object)
+        matrix = matrix.astype(object) if matrix.dtype.kind == "U" else matrix
     if matrix.ndim != 2 or matrix.shape[0] != matrix.shape[1]:
         raise InputError(f"the matrix must be square, not of shape {matrix.shape}")
     require_size(int(matrix.shape[0]), MAX_SIZE, "the matrix has {} rows")

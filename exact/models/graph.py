@@ -62,23 +62,7 @@ class Graph:
         >>> Graph.from_pairs([(7, 2), (2, 5)]).labels, Graph.from_pairs([("b", "a")]).labels
         ((2, 5, 7), ('b', 'a'))
         """
-        if isinstance(pairs, np.ndarray) and pairs.dtype.kind in "iu" and pairs.shape[1:] == (2,):
-            numbers, edges = np.unique(pairs, return_inverse=True)
-            return cls(numbers, edges)
-        pairs = pairs.tolist() if isinstance(pairs, np.ndarray) else pairs
-        problem = InputError("each edge must be a pair of vertex labels")
-        try:
-            labels = list(dict.fromkeys(label for u, v in pairs for label in (u, v)))
-        except TypeError, ValueError:
-            raise problem from None
-        if any(isinstance(pair, str) for pair in pairs):
-            raise problem
-        if gaps := [label for label in labels if label is None or label != label]:
-            raise InputError(f"an edge has the end {gaps[0]}, which cannot be a vertex")
-        if all(isinstance(label, int | np.integer) for label in labels):
-            labels.sort()
-        index = {label: i for i, label in enumerate(labels)}
-        return cls(labels, [(index[u], index[v]) for u, v in pairs])
+        return cls(*numbered_pairs(pairs))
 
     @property
     def n(self) -> int:
@@ -143,6 +127,35 @@ class Graph:
         error = NotSimple(f"edge {self.edge_name(edges[0])} {fault}")
         error.edges = edges.tolist()
         return error
+
+
+def ordered_labels(labels: Iterable[Hashable]) -> list[Any]:
+    """The distinct labels: integers in order, and others as they first occur."""
+    distinct: list[Any] = list(dict.fromkeys(labels))
+    if all(issubclass(kind, int | np.integer) for kind in set(map(type, distinct))):
+        return sorted(distinct)
+    if gaps := [label for label in distinct if label is None or label != label]:
+        raise InputError(f"an edge has the end {gaps[0]}, which cannot be a vertex")
+    numbers = {str(label) for label in distinct if isinstance(label, (int, np.integer))}
+    if twice := numbers.intersection(distinct):
+        raise InputError(f"vertex {min(twice)} is written both as a number and as text; use one")
+    return distinct
+
+
+def numbered_pairs(pairs: Any) -> tuple[Any, Integers]:
+    """The labels in pairs of labels, and the pairs of their positions."""
+    if isinstance(pairs, np.ndarray) and pairs.dtype.kind in "iu" and pairs.shape[1:] == (2,):
+        return np.unique(pairs, return_inverse=True)
+    pairs = pairs.tolist() if isinstance(pairs, np.ndarray) else pairs
+    try:
+        if any(isinstance(pair, str) for pair in pairs):
+            raise TypeError
+        ends = [label for u, v in pairs for label in (u, v)]
+        distinct = dict.fromkeys(ends)
+    except TypeError, ValueError:
+        raise InputError("each edge must be a pair of vertex labels") from None
+    index = {label: i for i, label in enumerate(ordered_labels(distinct))}
+    return list(index), np.fromiter(map(index.__getitem__, ends), int).reshape(-1, 2)
 
 
 def _labels(vertices: int | Iterable[Hashable]) -> Sequence[Hashable]:

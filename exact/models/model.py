@@ -6,31 +6,39 @@ They give the same law when beta = exp(2J) and lambda = exp(2H).
 """
 
 import math
-from collections.abc import Callable, Iterator, Mapping, ValuesView
+from collections.abc import Callable, Iterator, Mapping, Set, ValuesView
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
+from flint import fmpq
 
 from exact.base.errors import InputError
 from exact.base.numbers import Floats, Numbers, rational
 from exact.models.adjacency import interactions
-from exact.models.formats import Spec, naming, network_of_json, read_network
+from exact.models.formats import Spec, naming, read_json
 from exact.models.graph import Graph
+from exact.models.graph_data import EDGE_PARAMETERS, VERTEX_PARAMETERS, GraphData
+from exact.models.reading import Reading
 from exact.models.scaled import Scaled
-from exact.models.sources import as_network
+from exact.models.sources import as_data
 
 
 @dataclass(frozen=True, init=False, eq=False, repr=False)
 class Model:
     """A validated, immutable Ising model.
 
-    The graph is a name, a file, a `Graph`, a NetworkX graph, edges or an adjacency matrix.
+    The graph is a name, a file, a `Graph`, a NetworkX graph, a dimod model, edges or a matrix.
     Give `beta` and `lam`, or `coupling` and `field`. Each is one number, a sequence in the graph's
     order, or a mapping from edges or vertices. What is not given is taken from the graph's own
-    columns or attributes, and failing that there is no field.
+    columns or attributes, and failing that there is no field. `temperature` divides the couplings
+    and fields.
+
+    `weights` says what the graph's own numbers are: "beta", "coupling", "energy" or "ignore".
+    `graph_format`, `header`, `footer`, `counts` and `simplify` settle what a file leaves in doubt,
+    as the options of those names do.
 
     >>> Model("path:3", beta=2, lam=["1/2", 1, 0.25]).to_json()
     {'vertices': [0, 1, 2], 'edges': [[0, 1], [1, 2]], 'beta': '2', 'lambda': ['1/2', '1', '1/4']}
@@ -51,33 +59,33 @@ class Model:
         coupling: Any = None,
         field: Any = None,
         temperature: Any = None,
+        **reading: Any,
     ) -> None:
-        network = as_network(graph)
-        if beta is None and coupling is None:
-            beta, coupling = network.get("beta"), network.get("coupling")
-        if lam is None and field is None:
-            lam, field = network.get("lambda"), network.get("field")
-        is_rational = coupling is None and field is None
-        if not is_rational and (beta is not None or lam is not None):
-            raise InputError(
-                f"the model has both {'lambda' if beta is None else 'beta'} and "
-                f"{'field' if coupling is None else 'coupling'}; "
-                "give beta and lambda, or coupling and field, but do not mix the two"
-            )
-        on_edges, on_vertices = (beta, lam) if is_rational else (coupling, field)
-        if on_edges is None:
-            raise InputError("the model needs beta or a coupling")
-        if on_vertices is None:
-            on_vertices = 1 if is_rational else 0
-        object.__setattr__(self, "graph", network.graph)
-        object.__setattr__(self, "is_rational", is_rational)
-        values = self._on_edges(on_edges), self._on_vertices(on_vertices)
-        if temperature is not None:
-            if is_rational or rational(temperature) <= 0:
-                raise InputError("a temperature is positive, and divides a coupling and a field")
-            factor = 1 / rational(temperature)
-            values = Scaled(values[0], factor), Scaled(values[1], factor)
-        vars(self).update(edge_values=values[0], vertex_values=values[1])
+        data = as_data(graph, Reading(**reading))
+        data.require_meaning()
+        given = {"beta": beta, "lambda": lam, "coupling": coupling, "field": field}
+        given = {name: value for name, value in given.items() if value is not None}
+        own = {
+            name: data.get(name)
+            for kind in (EDGE_PARAMETERS, VERTEX_PARAMETERS)
+            for name in kind
+            if name in data.values and given.keys().isdisjoint(kind)
+        }
+        vars(self).update(graph=data.graph, is_rational=_is_rational((own | given).keys()))
+        on_edges, on_vertices = self.parameter_names
+        written = {on_vertices: 1 if self.is_rational else 0} | own | given
+        values = {
+            on_edges: self._on_edges(written[on_edges]),
+            on_vertices: self._on_vertices(written[on_vertices]),
+        }
+        if data.file and "beta" in own:
+            _require_beta_of_one_or_more(values["beta"], data)
+        temperature = data.get("temperature") if temperature is None else temperature
+        scale = fmpq(1) if temperature is None else self._inverse(temperature)
+        for name, numbers in values.items():
+            factor = -scale if name in own and name in data.negated else scale
+            values[name] = numbers if factor == 1 else Scaled(numbers, factor)
+        vars(self).update(edge_values=values[on_edges], vertex_values=values[on_vertices])
 
     @classmethod
     def from_matrix(cls, coupling: Any, *, field: Any = 0, labels: Any = None) -> Self:
@@ -163,6 +171,17 @@ class Model:
     def __repr__(self) -> str:
         return f"<Model on {self.graph}>"
 
+    def _inverse(self, temperature: Any) -> fmpq:
+        if self.is_rational:
+            raise InputError(
+                "a temperature divides couplings and fields, but this model has beta and lambda; "
+                "give it by coupling and field"
+            )
+        with naming("temperature"):
+            if (value := rational(temperature)) <= 0:
+                raise InputError(f"it must be positive, not {value}")
+        return 1 / value
+
     def _logs(self, values: Numbers) -> Floats:
         return values.logs if self.is_rational else np.broadcast_to(2 * values.floats, len(values))
 
@@ -204,15 +223,36 @@ class Model:
         return values
 
 
-def read_model(path: Spec) -> Model:
-    network = read_network(Path(path))
+def read_model(path: Spec, *, temperature: Any = None, **reading: Any) -> Model:
+    """The model in a file: JSON, or a graph with its parameters. The keywords are `Model`'s."""
+    data = as_data(Path(path), Reading(**reading))
     with naming(path):
-        return Model(network)
+        return Model(data, temperature=temperature)
 
 
 def model_from_json(content: Any) -> Model:
-    """The inverse of `Model.to_json`."""
-    return Model(network_of_json(content))
+    """The model of a model file's JSON object. It is the inverse of `Model.to_json`."""
+    return Model(read_json(content, Path(), Reading()))
+
+
+def _is_rational(names: Set[str]) -> bool:
+    weights, exponents = names & {"beta", "lambda"}, names & {"coupling", "field"}
+    if weights and exponents:
+        raise InputError(
+            f"the model has both {min(weights)} and {min(exponents)}; "
+            "give beta and lambda, or coupling and field, but do not mix the two"
+        )
+    if names.isdisjoint(EDGE_PARAMETERS):
+        raise InputError("the model needs beta or a coupling, or weights to read the graph's own")
+    return not exponents
+
+
+def _require_beta_of_one_or_more(beta: Numbers, data: GraphData) -> None:
+    if (below := np.flatnonzero(beta.logs < 0)).size:
+        raise InputError(
+            f"in {data.file}, edge {data.graph.edge_name(below[0])} has a beta below 1, but beta "
+            "is the weight exp(2J). If these are values of J, say coupling in place of beta."
+        )
 
 
 def _looked_up(name: str, given: Mapping[Any, Any], keys: list[Any]) -> list[Any]:

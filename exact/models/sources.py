@@ -6,44 +6,83 @@ from typing import Any
 import numpy as np
 
 from exact.base.errors import InputError
-from exact.models.adjacency import from_adjacency
-from exact.models.formats import Spec, read_network
-from exact.models.graph import Graph
-from exact.models.network import EDGE_PARAMETERS, VERTEX_PARAMETERS, Network, attribute_columns
+from exact.models.adjacency import from_matrix
+from exact.models.formats import Spec, read_data
+from exact.models.graph import Graph, numbered_pairs, ordered_labels
+from exact.models.graph_data import WEIGHT_NAMES, GraphData, from_attributes, from_entries
+from exact.models.reading import Reading
 
 
-def as_network(source: Any) -> Network:
-    if isinstance(source, Network):
+def as_data(source: Any, reading: Reading) -> GraphData:
+    return _as_data(source, reading).having_numbers_for(reading)
+
+
+def _as_data(source: Any, reading: Reading) -> GraphData:
+    if isinstance(source, GraphData):
         return source
     if isinstance(source, Graph):
-        return Network(source)
+        return GraphData(source)
     if isinstance(source, str | os.PathLike):
-        return read_network(source)
+        return read_data(source, reading)
     if hasattr(source, "is_directed") and hasattr(source, "nodes"):
-        return _from_networkx(source)
+        return _from_networkx(source, reading)
+    if hasattr(source, "quadratic") and hasattr(source, "change_vartype"):
+        return _from_dimod(source, reading)
     if hasattr(source, "tocoo") or _is_adjacency(source):
-        return Network(from_adjacency(source))
+        return from_matrix(source, reading)
     if isinstance(source, np.ndarray | list | tuple):
-        return Network(Graph.from_pairs(source))
+        return from_entries(*numbered_pairs(source), {}, reading)
     raise InputError(
-        "a graph is a name, a file, a Graph, a NetworkX graph, a list of edges or an adjacency "
-        f"matrix, not {type(source).__name__}"
+        "a graph is a name, a file, a Graph, a NetworkX graph, a dimod model, a list of edges or "
+        f"a matrix, not {type(source).__name__}"
     )
 
 
 def as_graph(graph: Any) -> Graph:
     """The graph of anything that `Model` takes as one."""
-    return as_network(graph).graph
+    return as_data(graph, Reading()).graph
 
 
-def read_graph(spec: Spec) -> Graph:
-    return read_network(spec).graph
+def read_graph(spec: Spec, **reading: Any) -> Graph:
+    """The graph of a name, a `g6:` code or a file. The keywords are those of `Model` for a file.
+
+    >>> read_graph("g6:Bw").m
+    3
+    """
+    return read_data(spec, Reading(**reading)).graph
 
 
-def _from_networkx(graph: Any) -> Network:
-    on_edges = attribute_columns([data for *_, data in graph.edges(data=True)], EDGE_PARAMETERS)
-    on_vertices = attribute_columns(list(graph.nodes.values()), VERTEX_PARAMETERS)
-    return Network(Graph.from_networkx(graph), on_edges | on_vertices)
+def _from_networkx(graph: Any, reading: Reading) -> GraphData:
+    """Many of NetworkX's own graphs have weights, so those are read only on request."""
+    if graph.is_directed():
+        raise InputError("the graph is directed; pass graph.to_undirected()")
+    index = {label: i for i, label in enumerate(graph)}
+    pairs = [(index[u], index[v]) for u, v in graph.edges()]
+    unread = () if reading.weights else WEIGHT_NAMES
+    on_edges = [
+        {key: value for key, value in attributes.items() if str(key).lower() not in unread}
+        for *_, attributes in graph.edges(data=True)
+    ]
+    return from_attributes(list(index), pairs, list(graph.nodes.values()), on_edges, reading)
+
+
+def _from_dimod(model: Any, reading: Reading) -> GraphData:
+    """A binary quadratic model, which weighs a state by exp(-energy)."""
+    if reading.weights not in (None, "energy"):
+        raise InputError("a dimod model's numbers are energies; leave out weights")
+    spins = model.change_vartype("SPIN", inplace=False)
+    if spins.offset:
+        raise InputError(
+            f"on spins, the dimod model's energy has the constant {spins.offset}, which a Model "
+            'cannot hold. After change_vartype("SPIN"), set its offset to 0: that keeps the law, '
+            "and adds the constant to log Z."
+        )
+    labels = ordered_labels(spins.variables)
+    index = {label: i for i, label in enumerate(labels)}
+    couplings = dict(spins.quadratic)
+    graph = Graph(labels, [(index[u], index[v]) for u, v in couplings])
+    values = {"coupling": list(couplings.values()), "field": [spins.linear[v] for v in labels]}
+    return GraphData(graph, values, negated=frozenset(values))
 
 
 def _is_adjacency(source: Any) -> bool:

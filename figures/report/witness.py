@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 
 from exact.base.errors import InputError
 from exact.models.graph import Graph
+from exact.models.graph_data import EDGE_PARAMETERS, VERTEX_PARAMETERS
 from exact.models.model import model_from_json
-from exact.models.network import EDGE_PARAMETERS, VERTEX_PARAMETERS
 from figures.models import SYMBOLS
 
 type Points = NDArray[np.complex128]

@@ -143,7 +143,7 @@ def test_exact_z_of_any_length(answer):
     ],
 )
 def test_bad_input_gets_two_lines_at_most_and_status_2(command, line, message):
-    Path("weak.txt").write_text("0 1 2\n1 2 0.4\n")
+    Path("weak.txt").write_text("u v beta\n0 1 2\n1 2 0.4\n")
     status, out, err = command(line)
     assert (status, out, os.listdir()) == (2, "", ["weak.txt"])
     assert message in err
@@ -255,7 +255,7 @@ def test_a_transition_matrix_in_each_format(answer, name, save):
         ("p.npy", lambda name: None, "cannot read p.npy"),
         ("p.csv", "", "holds no matrix"),
         ("p.csv", "0.5,0.5\n", "must be square, not 1 by 2"),
-        ("p.csv", "0.5,0.5\n1\n", "line 1 has more cells"),
+        ("p.csv", "0.5,0.5\n1\n", "line 1 has more than 1 cells"),
         ("p.csv", "0.5,0.5\n\n0.5,x\n", "line 3, entry 2: 'x'"),
         ("p.csv", ",a,b\nc,0.5,0.5\na,0.5,0.5\n", "name the same states"),
         ("p.csv", "0.5,0.5\n0.5,0.5\n0.2,0.8\n", "must be square, not 3 by 2"),

@@ -1,3 +1,4 @@
+import gzip
 import io
 import json
 import re
@@ -10,7 +11,7 @@ from hypothesis import strategies as st
 
 from exact.base.errors import InputError
 from exact.models.formats.graph6 import format_graph6, parse_graph6, read_graph6
-from exact.models.formats.table import distinct
+from exact.models.formats.labels import distinct
 from exact.models.graph import Graph
 from exact.models.model import Model, read_model
 from exact.models.sources import read_graph
@@ -56,7 +57,7 @@ def labelled_edges(graph):
     ],
 )
 def test_an_edge_list_as_saved_reads_as_the_clean_one(saved, text):
-    assert read_model(saved(text)).to_json() == PATH
+    assert read_model(saved(text), weights="beta").to_json() == PATH
 
 
 @pytest.mark.parametrize(
@@ -69,7 +70,7 @@ def test_an_edge_list_as_saved_reads_as_the_clean_one(saved, text):
         (",i,j\n0,5,6\n", [5, 6], [(5, 6)]),
         ("sep=;\n5;6\n", [5, 6], [(5, 6)]),
         ("0\n1\n", [0, 1], []),
-        ("007 7\n1.10 1.1\n", ["007", "7", "1.10", "1.1"], [("007", "7"), ("1.10", "1.1")]),
+        ("007 7\n1.10 7\n", ["007", "7", "1.10"], [("007", "7"), ("1.10", "7")]),
         ("Source;Target\nb;a\nc\n", ["b", "a", "c"], [("b", "a")]),
         ("node1,node2\na,b\n", ["a", "b"], [("a", "b")]),
         ("node1,node2\nnode2,x\n", ["node1", "node2", "x"], [("node1", "node2"), ("node2", "x")]),
@@ -109,23 +110,23 @@ def test_weights_that_are_all_one_are_no_betas(saved):
     [
         ("# loop\n\n0 1\n0 0\n", "line 4: edge 0-0 is a self-loop"),
         ('from,to,note\na,b,"x\ny"\nc,c,\n', "line 4: edge c-c is a self-loop"),
-        ("a b\nz\nb c\nb a\n", "lines 1 and 4: edge a-b occurs twice"),
-        ("0 1 2\n1 2\n", "line 2 has no beta"),
-        ("from,to,beta\n0,1,2\nTotal,,2\n", "line 3 has a value, but not two vertices"),
-        ("0 1 2 3\n", "line 1 has 4 cells"),
-        ("from,to\n0,1,2\n", "line 2 has 3 cells"),
-        ("0,1,2,5\n", "line 1 has 4 cells"),
+        ("a b\nz\nb c\nb a\n", "line 4: edge a-b occurs twice"),
+        ("0 1 2\n1 2\n", "line 2 has no weight"),
+        ("from,to,beta\n0,1,2\n2,,2\n", "line 3 has a value, but not two vertices"),
+        ("0 1 2 3\n", "line 1 has more than 3 cells"),
+        ("from,to\n0,1,2\n", "line 2 has more than 2 cells"),
+        ("0,1,2,5\n", "line 1 has more than 3 cells"),
         ("0;1;1,200\n", "line 1: the comma in 1,200 may mark decimals or thousands"),
         ("0;1;2,5\n1;2;1.200\n", "may mark decimals or thousands"),
-        ("0 1 x\n", "beta at edge 0-1: 'x' is not a finite number"),
-        ("left right\n0 1\n", "line 1: 'left right' is unlike the other rows"),
-        ("energy,entropy\n-8,0.69\n0,2.48\n", "line 1: 'energy entropy' is unlike"),
-        ("0 1\n1 2\nEND\n", "line 3: 'END' is unlike the other rows"),
-        ("u,v\nalice,bob\n", "line 1: 'u v' is unlike the other rows"),
+        ("0 1 x\n", "line 1: 'x' is not a number"),
+        ("left right\n0 1\n", "is line 1, 'left right', a header?"),
+        ("energy,entropy\n-8,0.69\n0,2.48\n", "is line 1, 'energy entropy', a header?"),
+        ("0 1\n1 2\nEND\n", "is line 3, 'END', a footer?"),
+        ("u,v\nalice,bob\n", "is line 1, 'u v', a header?"),
         ("0,1\nsource,target\n1,2\n", "line 2 is a header below edges"),
         ("a,b\nsource,target\nb,c\n", "line 2 is a header below edges"),
         ("a,b\nb,c\nc;d\n", "line 3: 'c;d' is not split like the other rows"),
-        ("My graph\na,b\n", "line 1: 'My graph' is not split like"),
+        ("My graph\na,b\n", "line 1: 'My graph' may be a title"),
         ("```\na b\n```\n", "line 1: '```' is not split like"),
         ("a-b\nb-c\n", "no row has two vertices"),
         ("0,1\n,2\n", "line 2 lacks its first vertex"),
@@ -134,14 +135,17 @@ def test_weights_that_are_all_one_are_no_betas(saved):
         ("0,1\n2,NA\n", "line 2: 'NA' cannot be a vertex"),
         ("#a,#b\nc,#a\n", "may be a comment or an edge"),
         ('a,"b\nc,d\n', "line 1: a quoted cell is malformed"),
-        ("from,to,beta,J\n0,1,2,3\n", "'beta' and 'J' both give"),
+        ("from,to,beta,J\n0,1,2,3\n", "'beta' and 'J' may both give"),
         ("from,to,lambda\n0,1,2\n", "'lambda' is for vertices"),
-        ("a " + "b" * 300, "line 1: a cell is longer"),
+        ("a " + "b" * 2000, "line 1: a cell has a line break, or over 1023"),
         ("source,target\n", "no edges or vertices"),
         ("\n# nothing\n", "no edges or vertices"),
         (",,\n", "no edges or vertices"),
-        ("0 1\n".encode("utf-16"), "save it as UTF-8"),
-        (b"Z\xfcrich Bern\n", "save it as UTF-8"),
+        ("0 1\n".encode("utf-32"), "is not UTF-8, UTF-16 or Windows-1252"),
+        (b"Z\x81rich Bern\n", "is not UTF-8, UTF-16 or Windows-1252"),
+        ("Room # 5,b\nb,c\n", "'# 5,b' may be a comment"),
+        ('from,to\n"a\nb",c\n', "line 2: a cell has a line break"),
+        ("a b\n" * 60 + 'c "d\n', "line 61: a quoted cell is malformed"),
     ],
 )
 def test_a_doubtful_edge_list_is_refused_with_its_cause(saved, text, message):
@@ -157,9 +161,9 @@ def test_missing_files_and_folders(tmp_path):
 
 
 @given(st.lists(st.text("ab", max_size=20), min_size=1, max_size=300))
-def test_distinct_numbers_cells_as_a_dictionary_would(texts):
+def test_distinct_lists_each_cell_once(texts):
     names, positions = distinct(np.array(texts, "S24"))
-    assert names.astype(str).tolist() == list(dict.fromkeys(texts))
+    assert sorted(names.astype(str).tolist()) == sorted(set(texts))
     assert names[positions].astype(str).tolist() == texts
 
 
@@ -197,7 +201,8 @@ def test_graph6_as_saved(saved, text, name):
         ("B~", "padding"),
         ("", "no vertex count"),
         ("?", "no vertices"),
-        (":Fa@x^", "sparse6"),
+        ("&BP_", "digraph6"),
+        (":~~~~~~~~", "the limit is"),
         ("~~~~~~~~", "68,719,476,735 vertices take"),
     ],
 )
@@ -222,7 +227,7 @@ def test_a_graph6_file_with_a_fault_or_many_graphs(saved):
 def test_graphml_from_networkx(saved, name, attribute):
     buffer = io.BytesIO()
     nx.write_graphml(nx.Graph([(0, 1, {attribute: 2.5}), (1, 2, {attribute: 3})]), buffer)
-    assert read_model(saved(buffer.getvalue(), name)).to_json() == PATH
+    assert read_model(saved(buffer.getvalue(), name), weights="beta").to_json() == PATH
 
 
 def graphml(body, keys=""):
@@ -266,7 +271,7 @@ def test_bad_graphml_is_refused(saved, body, message):
         {"format": 1, "edges": [[0, 1], [1, 2]], "beta": [2.5, 3]},
         {"vertices": 3, "edges": [[0, 1], [1, 2]], "beta": [2.5, 3]},
         {"graph": "path:3", "beta": [2.5, 3], "lambda": {"2": 1, "0": 1, "1": 1}},
-        {"graph": "beside.csv", "lambda": 1},
+        {"graph": "beside.csv", "lambda": 1, "weights": "beta"},
     ],
 )
 def test_forms_of_a_model_file(saved, content):
@@ -300,6 +305,11 @@ def test_json_numbers_are_not_rounded(saved):
         ('{"vertices": "ab", "edges": []}', "a list of labels"),
         ('{"edges": [[0, 1, 2]]}', "[0, 1, 2] is not a pair"),
         ('{"edges": [[0, true]]}', "not true"),
+        ('{"edges": [[0, 1], ["1", 2]]}', "vertex 1 is written both as a number and as text"),
+        ('{"vertices": [1, "1"], "edges": []}', "vertex 1 is written both as a number"),
+        ('{"edges": [[0, 1]], "coupling": 1, "weights": "energy"}', "weights is for the file"),
+        ('{"graph": "path:2", "coupling": 1, "weights": "energy"}', "has no numbers"),
+        ('{"graph": "path:2", "header": "yes"}', "header is one of True, False"),
         ('{"beta": 2}', 'needs "edges"'),
         ('{"format": 2, "new": 1}', "format 2"),
         ("[1]", "a JSON object"),
@@ -316,13 +326,27 @@ def test_bad_model_files_are_refused(saved, text, message):
     [
         ("pairs.txt", "(0, 1)\n(1, 2)\n", "line 1 is in brackets"),
         ("array.txt", "[[0 1]\n [1 2]]\n", "line 1 is in brackets"),
-        ("counts.txt", "4 5\n1 2\n1 3\n2 3\n3 4\n1 4\n", "'4 5' is unlike the other rows"),
-        ("counts.txt", "4 5\n0 1\n0 2\n1 2\n2 3\n0 3\n", "'4 5' is unlike the other rows"),
+        ("counts.txt", "4 5\n1 2\n1 3\n2 3\n3 4\n1 4\n", "does it start with counts"),
+        ("counts.txt", "4 5\n0 1\n0 2\n1 2\n2 3\n0 3\n", "does it start with counts"),
         ("star.adjlist", "0 1 2\n1\n2\n", "adjacency list format"),
         ("path.net", "*Vertices 3\n*Edges\n1 2\n2 3\n", "Pajek format"),
-        ("path.gml", "\n".join(nx.generate_gml(nx.path_graph(3))), "GML format"),
+        ("cycle.txt", "1: 2 3\n2: 1 3\n3: 1 2\n", "adjacency list format"),
+        ("a.txt", "MARKOV\n2\n2 2\n1\n2 0 1\n", "UAI format"),
+        ("a.txt", "1\n\n2\n0 1\n2 2\n4\n0 2.0\n1 1.0\n", "libDAI format"),
+        ("a.txt", "c hello\np qubo 0 2 2 1\n0 0 1\n", "QUBO format"),
+        ("a.coo", "# vartype=BINARY\n0 1 2.0\n", "QUBO format"),
+        ("a.txt", "c hello\np edge 3 2\ne 1 2\ne 2 3\n", "DIMACS format"),
+        ("a.tra", "2 2\n0 1 1\n1 0 1\n", "PRISM .tra format"),
+        ("a.graph", "3 3\n2 3\n1 3\n1 2\n", "METIS format"),
+        ("a.json", '{"nodes": [{"id": 0}], "links": []}', "node-link JSON format"),
+        ("a.txt.gz", gzip.compress(b"0 1"), "a compressed file; unpack it"),
+        ("a.xlsx", b"PK\3\4", "a workbook"),
         ("path.dot", "graph G {\na -- b;\n}\n", "DOT format"),
-        ("path.mtx", "%%MatrixMarket matrix coordinate\n3 3 1\n2 1\n", "Matrix Market format"),
+        (
+            "path.mtx",
+            "%%MatrixMarket matrix coordinate\n3 3 1\n2 1\n",
+            "cannot be read as Matrix Market",
+        ),
     ],
 )
 def test_another_format_does_not_pass_for_an_edge_list(saved, name, text, message):
@@ -330,7 +354,7 @@ def test_another_format_does_not_pass_for_an_edge_list(saved, name, text, messag
         read_graph(saved(text, name))
 
 
-@pytest.mark.parametrize("text", ["3 2\n2 1\n1 0\n", "(a) (b)\n(b) (c)\n(c) (d)\n"])
+@pytest.mark.parametrize("text", ["2 3\n2 1\n1 0\n", "(a) (b)\n(b) (c)\n(c) (d)\n"])
 def test_edges_that_only_resemble_another_format_are_read(saved, text):
     graph = read_graph(saved(text))
     assert (graph.n, graph.m) == (4, 3)

@@ -92,7 +92,7 @@ def test_parameters_by_mapping_or_iterator():
         (np.arange(6).reshape(2, 3), {"beta": 2}, "pair"),
         (["ab", "bc"], {"beta": 2}, "pair"),
         (np.array([[0, 1], [1, np.nan], [0, 2]]), {"beta": 2}, "nan"),
-        (2 * np.array(PATH), {"beta": 2}, "entry [0, 1] is 2, but an adjacency matrix"),
+        (2 * np.array(PATH), {"beta": 2}, "does not say what the numbers"),
         (7, {"beta": 2}, "not int"),
     ],
 )

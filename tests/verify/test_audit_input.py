@@ -3,6 +3,7 @@
 import json
 from types import SimpleNamespace
 
+import dimod
 import numpy as np
 import pytest
 
@@ -76,7 +77,7 @@ def test_long_rows_in_several_parts(saved):
         (lines(SPINS) + "1,-1,1,1\n", "line 121, cell 2 is -1"),
         (lines(SIGNS) + "1,-,1,1\n", "line 121, cell 2 is -"),
         (lines(SPINS) + "1,0", "line 121, cell 3 is empty"),
-        (lines(SPINS) + "1,0,1,0,1,0,1,0\n", "line 121 has 8 cells"),
+        (lines(SPINS) + "1,0,1,0,1,0,1,0\n", "line 121 has more than 4 cells"),
         (lines(SPINS.T), "transposed"),
         ("s0,s1,s3\n" + lines(SPINS[:, :3]), "none for vertex 2"),
         ("0,1,2,3,num_occurrences\n" + lines(SPINS).replace("\n", ",2\n"), "in the order drawn"),
@@ -106,6 +107,29 @@ def test_a_dimod_sample_set_is_put_in_the_models_order():
     record["num_occurrences"][5] = 2
     with pytest.raises(InputError, match="num_occurrences"):
         read(samples, Graph("abcd"))
+
+
+def test_a_real_sample_set_must_have_the_models_labels():
+    samples = dimod.SampleSet.from_samples((SIGNS, list("abcd")), "SPIN", energy=0)
+    with pytest.raises(InputError, match=r"of a, b, c, d, .* vertices are 0, 1, 2, 3"):
+        read(samples)
+    assert np.array_equal(
+        read(samples.relabel_variables(dict(zip("abcd", range(4), strict=True)))), SPINS
+    )
+
+
+def test_a_frame_with_a_column_named_record():
+    class Frame(np.ndarray):
+        columns = ("record", "s0", "s1", "s2", "s3")
+        record = INDEXED[:, 0]
+
+    assert np.array_equal(read(INDEXED.view(Frame)), SPINS)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "cp1252"])
+def test_a_header_in_another_case_and_encoding(encoding, tmp_path):
+    (path := tmp_path / "spins.csv").write_text("D,C,B,É\n" + lines(SPINS[:, ::-1]), encoding)
+    assert np.array_equal(read(path, Graph("ébcd")), SPINS)
 
 
 def test_the_command_reads_what_sample_writes(command):

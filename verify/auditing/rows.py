@@ -57,16 +57,16 @@ def rows_of(samples: Any, graph: Graph) -> Rows:
 
 
 def _in_order(samples: Any, graph: Graph) -> Any:
-    if hasattr(samples, "record"):
+    if hasattr(samples, "columns"):
+        names, cells = [str(name) for name in samples.columns], np.asarray(samples)
+        require_unmerged(cells[:, [name.lower() == REPEATS for name in names]])
+        cells = cells[:, columns_of(names, graph)]
+    elif hasattr(samples, "record"):
         require_unmerged(samples.record[REPEATS])
-        names, cells = samples.variables, samples.record["sample"]
-    elif hasattr(samples, "columns"):
-        if REPEATS in samples.columns:
-            require_unmerged(np.asarray(samples[REPEATS]))
-        names, cells = samples.columns, np.asarray(samples)
+        names = [str(name) for name in samples.variables]
+        cells = samples.record["sample"][:, columns_of(names, graph, are_labels=True)]
     else:
         return getattr(samples, "spins", samples)
-    cells = cells[:, columns_of([str(name) for name in names], graph)]
     return cells.tolist() if cells.dtype == object else cells
 
 

@@ -41,13 +41,16 @@ def require_unmerged(repeats: Vector) -> None:
         raise InputError(f"{REPEATS} is not always 1; save each sample, in the order drawn")
 
 
-def columns_of(header: list[str], graph: Graph) -> list[int]:
+def columns_of(header: list[str], graph: Graph, *, are_labels: bool = False) -> list[int]:
     """The column of each vertex: by its label, or else by numbered names such as s0 or V1.
+    Other names are taken in order, unless they `are_labels`, whose order means nothing.
 
     >>> columns_of(["", "b", "a", "energy"], Graph("ab")), columns_of(["V2", "V1"], Graph(2))
     ([2, 1], [1, 0])
     """
     labels = [str(label) for label in graph.labels]
+    if not set(labels) <= set(header) and len(set(map(str.casefold, labels))) == graph.n:
+        labels, header = list(map(str.casefold, labels)), list(map(str.casefold, header))
     if set(labels) <= set(header):
         return _positions(labels, header)
     numbered = [_NUMBERED.fullmatch(name) for name in header]
@@ -58,6 +61,11 @@ def columns_of(header: list[str], graph: Graph) -> list[int]:
         for names in (labels, *counting):
             if set(names) <= set(numbers):
                 return _positions(names, numbers)
+    if are_labels:
+        raise InputError(
+            f"the samples are of {', '.join(header[:4])}, ..., but the model's vertices are "
+            f"{', '.join(labels[:4])}, ...; relabel the samples' variables to match"
+        )
     if len(header) == graph.n and isinstance(graph.labels, range) and not stems and all(header):
         return list(range(graph.n))
     present = set(header) | {match[2] for match in numbered if match}

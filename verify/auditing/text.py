@@ -1,9 +1,7 @@
 """Samples in delimited text, read a part at a time and kept as one bit a spin."""
 
 import math
-import unicodedata
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 from typing import Self
@@ -11,15 +9,15 @@ from typing import Self
 import numpy as np
 
 from exact.base.errors import InputError
-from exact.base.numbers import Floats, Vector
-from exact.models.formats.columns import delimiter_of
-from exact.models.formats.table import Table, distinct, without_comments
+from exact.base.numbers import Vector
+from exact.models.formats.labels import distinct
+from exact.models.formats.sheet import Sheet, text_of
+from exact.models.formats.text import text_parts
 from exact.models.graph import Graph
 from verify.auditing.spellings import REPEATS, Alphabet, columns_of, require_unmerged, wrong_width
 
-PART_BYTES = 2**20
-HEAD_LINES, LONG_HEAD_LINES = 50, 4
-_LINE_START = 2**12
+PART_SIZE = 2**18
+OPENING_LINES = 8
 _MINUS_ONE = "\0"
 _WORDS = {"true": 1.0, "false": 0.0}
 
@@ -34,80 +32,49 @@ class Layout:
     repeats: int | None = None
 
     @classmethod
-    def of(cls, table: Table, comments: list[list[str]], graph: Graph) -> Self:
-        head = [table.row(r) for r in range(min(len(table), HEAD_LINES))]
+    def of(cls, sheet: Sheet, graph: Graph) -> Self:
+        head = list(sheet.head.values())
         first = _first_sample(head, graph)
-        line, width = int(table.lines[first]), len(head[first])
-        labels = {str(label) for label in graph.labels}
+        line, width = list(sheet.head)[first], len(head[first])
+        labels = {str(label).casefold() for label in graph.labels}
         above = [row for row in head[:first] if len(row) >= min(width - 1, graph.n)]
-        headers = [row for row in comments + above if labels <= set(row)] or above
+        comment = Sheet("".join(sheet.comments[-1:]).lstrip("#% "), sheet.delimiter)
+        rows = [*comment.head.values(), *above]
+        headers = [row for row in rows if labels <= set(map(str.casefold, row))] or above
         if not headers:
-            index = int(len(head) > first + 2 and _counts([row[0] for row in head[first:]]))
+            # An index rises, as spins never do for three rows.
+            steps = np.diff([_number(row[0]) for row in head[first:]])
+            index = int(len(steps) > 1 and (steps > 0).all())
             return cls(line, width, list(range(index, width)) if width - index == graph.n else None)
         # R leaves the index column without a name.
         header = [""] * (len(headers[-1]) == width - 1) + headers[-1]
-        repeats = header.index(REPEATS) if REPEATS in header else None
+        repeats = next((k for k, name in enumerate(header) if name.lower() == REPEATS), None)
         return cls(line, len(header), columns_of(header, graph), repeats)
 
 
 def packed_rows(path: Path, graph: Graph) -> Vector:
-    parts = _parts(path)
-    opening = next(parts, "")
-    text, comments = without_comments(opening)
-    delimiter = delimiter_of([line[:_LINE_START] for line in text.split("\n") if line.strip()])
-    commented = (Table.split(comment.lstrip("#% "), delimiter) for comment in comments[-1:])
-    head = Table.split(text, delimiter)
-    layout = Layout.of(head, [table.row(0) for table in commented if len(table)], graph)
-    head = head.rows(head.lines >= layout.line)
+    parts, opening = text_parts(path, PART_SIZE), ""
+    while opening.count("\n") < OPENING_LINES and (part := next(parts, "")):
+        opening += part
+    sheet = Sheet(opening)
+    layout, before = Layout.of(sheet, graph), opening.count("\n")
     if layout.columns is None:
-        count = len(head) + sum(len(_table(part, delimiter, 0)) for part in parts)
-        raise wrong_width(count, layout.width, graph)
-    alphabet, columns, before = Alphabet(), np.array(layout.columns), opening.count("\n")
-    packed = [_packed(head, layout, layout.columns, alphabet)]
+        count = len(opening.rstrip().split("\n")) - layout.line + 1
+        raise wrong_width(count + sum(part.count("\n") for part in parts), layout.width, graph)
+    alphabet, columns = Alphabet(), np.array(layout.columns)
+    packed = [_packed(sheet, layout, columns, alphabet)]
     for part in parts:
-        plain = _plain_values(part, delimiter, layout.width) if layout.repeats is None else None
+        plain = None if layout.repeats is not None else _plain(part, sheet.delimiter, layout.width)
         if plain is not None and (up := alphabet.read(plain.take(columns, axis=1))) is not None:
             packed.append(np.packbits(up, axis=1))
         else:
-            table = _table(part, delimiter, before)
-            packed.append(_packed(table, layout, layout.columns, alphabet))
+            packed.append(_packed(Sheet(part, sheet.delimiter, before), layout, columns, alphabet))
         before += part.count("\n")
     return np.vstack(packed)
 
 
-def _parts(path: Path) -> Iterator[str]:
-    try:
-        with path.open(encoding="utf-8-sig") as file:
-            lines = list(_head(file))
-            while part := "".join(lines):
-                if "\0" in part:
-                    raise UnicodeError
-                yield unicodedata.normalize("NFC", part).replace("\N{NO-BREAK SPACE}", " ")
-                lines = file.readlines(PART_BYTES)
-    except OSError as error:
-        raise InputError(f"cannot read it: {error.strerror}") from None
-    except UnicodeError:
-        raise InputError("it is not UTF-8 text; save it as UTF-8, or with numpy.save") from None
-
-
-def _head(lines: Iterator[str]) -> Iterator[str]:
-    """Enough lines to show the layout. They are looked at cell by cell, so few if they are long."""
-    filled = long = 0
-    for line in lines:
-        yield line
-        filled += line.strip()[:1] not in ("", "#", "%")
-        long += len(line) > _LINE_START
-        if filled >= HEAD_LINES or min(filled, long) >= LONG_HEAD_LINES:
-            return
-
-
-def _table(part: str, delimiter: str, lines_before: int) -> Table:
-    table = Table.split(without_comments(part)[0], delimiter)
-    return replace(table, lines=table.lines + lines_before)
-
-
-def _plain_values(part: str, delimiter: str, width: int) -> Vector | None:
-    """The cells, if every one is a bare 0, 1 or -1. That is many times faster than a table."""
+def _plain(part: str, delimiter: str, width: int) -> Vector | None:
+    """The cells, if every one is a bare 0, 1 or -1. That is many times faster than splitting."""
     data = np.frombuffer(part.replace("-1", _MINUS_ONE).encode(), np.uint8)
     if len(data) % (2 * width):
         return None
@@ -118,31 +85,24 @@ def _plain_values(part: str, delimiter: str, width: int) -> Vector | None:
     return up.view(np.int8) - down if (up | down | (cells == ord("0"))).all() else None
 
 
-def _packed(table: Table, layout: Layout, columns: list[int], alphabet: Alphabet) -> Vector:
-    if (r := table.first_with_text_from(layout.width)) is not None:
-        raise InputError(f"line {table.lines[r]} has {len(table.row(r))} cells, not {layout.width}")
+def _packed(sheet: Sheet, layout: Layout, columns: Vector, alphabet: Alphabet) -> Vector:
+    cells, lines = sheet.cells(range(layout.width), layout.width, layout.line)
+    spellings, which = distinct(cells)
+    values = np.array([_number(text_of(cell)) for cell in spellings])[which]
     if layout.repeats is not None:
-        require_unmerged(_values(table, [layout.repeats]))
+        require_unmerged(values[:, layout.repeats])
 
     def entry(row: int, k: int) -> str:
-        cell = table.columns(columns[k])[row, 0].decode()
-        return f"line {table.lines[row]}, cell {columns[k] + 1} is {cell or 'empty'}"
+        cell = text_of(cells[row, columns[k]])
+        return f"line {lines[row]}, cell {columns[k] + 1} is {cell or 'empty'}"
 
-    return np.packbits(alphabet.spins(_values(table, columns), entry), axis=1)
-
-
-def _values(table: Table, columns: list[int]) -> Floats:
-    if not len(table):
-        return np.empty((0, len(columns)))
-    cells = table.columns(*columns)
-    spellings, which = distinct(cells.ravel())
-    return np.array([_number(cell.decode()) for cell in spellings])[which].reshape(cells.shape)
+    return np.packbits(alphabet.spins(values[:, columns], entry), axis=1)
 
 
 @lru_cache(2**10)
 def _number(cell: str) -> float:
     try:
-        return float(cell.replace(",", ".").replace("\N{MINUS SIGN}", "-"))
+        return float(cell.replace(",", "."))
     except ValueError:
         return _WORDS.get(cell.lower(), math.nan)
 
@@ -156,7 +116,8 @@ def _first_sample(head: list[list[str]], graph: Graph) -> int:
     if not any(spins):
         raise InputError("it holds no rows of spins, 0/1 or -1/+1, with a cell for each vertex")
     usual = np.clip(sorted(spins)[3 * len(spins) // 4], 1, graph.n)
-    first = int(((spins >= usual) | ((2 * spins > usual) & (tallies.max(axis=1) > 1))).argmax())
+    is_damaged = (2 * spins > usual) & (tallies.max(axis=1) > 1)
+    first = int(((spins >= usual) | is_damaged).argmax())
     if graph.n > 2:
         return first
     # Two vertices headed 0 and 1 look like a sample, but for what is beside them or below them.
@@ -164,8 +125,3 @@ def _first_sample(head: list[list[str]], graph: Graph) -> int:
     has_words = any(map(math.isnan, numbers[first])) and not any(map(math.isnan, below))
     counts_up = head[first] in (["0"], ["0", "1"]) and -1 in below
     return first + (bool(below) and (has_words or counts_up))
-
-
-def _counts(cells: list[str]) -> bool:
-    """Whether these are the rising numbers of an index, as spins never are for three rows."""
-    return bool((np.diff([_number(cell) for cell in cells]) > 0).all())

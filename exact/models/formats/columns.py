@@ -1,86 +1,133 @@
-"""The layout of an edge list: its delimiter, its header, and what each column holds."""
+"""The header of an edge list, and what it says that each column holds."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from exact.base.errors import InputError
-from exact.models.formats.table import BLANK
-from exact.models.network import EDGE_PARAMETERS, VERTEX_PARAMETERS, parameter_named
-
-END_NAMES = [
-    ("source", "target"),
-    ("from", "to"),
-    ("src", "dst"),
-    ("source", "destination"),
-    ("fromnodeid", "tonodeid"),
-]
-# These could also be two vertices.
-LABEL_LIKE_END_NAMES = [
-    ("node1", "node2"),
-    ("vertex1", "vertex2"),
-    ("nodea", "nodeb"),
-    ("site1", "site2"),
-    ("id1", "id2"),
-    ("start", "end"),
-    ("v1", "v2"),
-    ("u", "v"),
-    ("i", "j"),
-]
-WEIGHT_NAMES = ("weight", "value")
-
-# Rows whose tabs are just blanks, or whose commas are in a decimal or in labels such as 0,1.
-_BLANK_SEPARATED = re.compile(
-    r"(\d+\s+\d+|\d+(,\d+)+\s+\d+(,\d+)+)(\s+[^\s,;]+|\s+-?\d+,\d+)?|[^\s,;]+ +[^\s,;]+ +-?\d+,\d+"
+from exact.models.formats.sheet import Sheet, is_number
+from exact.models.graph_data import (
+    EDGE_PARAMETERS,
+    VERTEX_PARAMETERS,
+    WEIGHT_NAMES,
+    parameter_named,
 )
+from exact.models.reading import Reading
+
+_END_NAMES = "source:target from:to src:dst source:destination fromnodeid:tonodeid"
+# These could also be two vertices.
+_LABEL_LIKE_END_NAMES = (
+    "node1:node2 vertex1:vertex2 nodea:nodeb site1:site2 id1:id2 start:end v1:v2 u:v i:j"
+)
+_INDEX_NAMES = ("", "id", "index", "edge", "unnamed:0")
 
 
 @dataclass(frozen=True)
 class Columns:
-    source: int = 0
-    target: int = 1
+    """Rows start at line `start`. The column `value` `holds` a beta, a coupling or a weight."""
+
+    ends: tuple[int, int] = (0, 1)
     value: int | None = 2
-    holds: str = "beta"
-    """beta, coupling, or weight: a beta unless every one is 1, as exports of plain graphs have."""
+    holds: str = "weight"
     width: int = 3
+    start: int = 0
+    header: tuple[str, ...] = ()
+
+
+def find_columns(sheet: Sheet, reading: Reading) -> Columns:
+    """A first row that may or may not be a header is left among the rows."""
+    if reading.header is False:
+        return Columns()
+    lines, rows = list(sheet.head), list(sheet.head.values())
+    r = _header_row(rows, reading)
+    if r is None:
+        header = _commented_header(sheet.comments, max(map(len, rows)))
+        return _named_columns(header, rows, reading) if header else Columns()
+    header, below = rows[r], rows[r + 1 :]
+    if not reading.header and any(2 <= len(row) <= max(len(header), 3) for row in rows[:r]):
+        raise InputError(
+            f"line {lines[r]} is a header below edges; move it to the top, or put # before the "
+            "lines above it"
+        )
+    # R writes row names in quotes, and gives their column no name.
+    is_wider = all(len(row) == len(header) + 1 and row[0].isdigit() for row in below)
+    if is_wider and re.search(rf'^"{below[0][0]}"' if below else "^$", sheet.text, re.MULTILINE):
+        header = ["", *header]
+    return replace(_named_columns(header, below, reading), start=lines[r] + 1)
+
+
+def names_ends(row: list[str]) -> bool:
+    return _ends(row, f"{_END_NAMES} {_LABEL_LIKE_END_NAMES}") is not None
+
+
+def _header_row(rows: list[list[str]], reading: Reading) -> int | None:
+    for r, row in enumerate(rows):
+        if _ends(row, _END_NAMES):
+            return r
+    r = next((r for r, row in enumerate(rows) if len(row) > 1), 0)
+    first, below = rows[r], rows[r + 1 :]
+    if reading.header:
+        return r
+    if (
+        not below
+        or any(map(is_number, first))
+        or any(set(first[:2]) & set(x) - {""} for x in below)
+    ):
+        return None
+    heads_numbers = len(first) > 2 and is_number(below[0][-1]) and first[-1] not in ("NA", "None")
+    has_long_names = max(map(len, first)) > 2 or is_number(below[0][0])
+    return r if heads_numbers or (names_ends(first) and has_long_names) else None
+
+
+def _commented_header(comments: list[str], width: int) -> list[str] | None:
+    """`numpy.savetxt` writes the header as a comment. Names such as spin1 and spin2 mark one."""
+    for comment in comments[:50] + comments[-1:]:
+        row = re.findall(r'[^\s,;|#%"]+', comment)
+        if len(row) == width > 1 and not any(map(is_number, row)):
+            is_pair = len(row[0]) > 3 and row[0][:-1] == row[1][:-1]
+            if names_ends(row[:2]) or (is_pair and width > 2):
+                return row
+    return None
 
 
 def _plain(cell: str) -> str:
-    return re.sub(r"[\s_\"-]", "", cell.lower())
+    return re.sub(r"[\s_-]", "", cell.lower())
 
 
-def end_columns(row: list[str], pairs: list[tuple[str, str]]) -> tuple[int, int] | None:
-    names = [_plain(cell) for cell in row]
-    return next(((names.index(u), names.index(v)) for u, v in pairs if {u, v} <= {*names}), None)
+def _ends(row: list[str], pairs: str) -> tuple[int, int] | None:
+    names = ["coupling" if cell == "J" and "j" in row else _plain(cell) for cell in row]
+    for u, v in (pair.split(":") for pair in pairs.split()):
+        if u in names and v in names:
+            if names.count(u) + names.count(v) > 2:
+                raise InputError(f"the header has {u} or {v} twice; keep one column of each")
+            return names.index(u), names.index(v)
+    return None
 
 
-def named_columns(header: list[str], ends: tuple[int, int]) -> Columns:
-    """Columns of other names are left out, unless that would lose what is surely the parameter."""
-    others = {k: cell for k, cell in enumerate(header) if k not in ends}
-    named = {k: parameter_named(cell) or _plain(cell) for k, cell in others.items()}
-    if misplaced := [others[k] for k, name in named.items() if name in VERTEX_PARAMETERS]:
+def _named_columns(header: list[str], below: list[list[str]], reading: Reading) -> Columns:
+    """Columns of other names are left out, unless that may lose the edges' parameter."""
+    names = [parameter_named(cell) or _plain(cell) for cell in header]
+    known = _ends(header, f"{_END_NAMES} {_LABEL_LIKE_END_NAMES}")
+    first = int(names[0] in _INDEX_NAMES and len(header) > 2)
+    ends = known or (first, first + 1)
+    others = [k for k in range(len(header)) if k not in ends and names[k] not in _INDEX_NAMES]
+    numeric = [k for k in others if any(is_number(row[k]) for row in below if k < len(row))]
+    parameters = [k for k in range(len(header)) if names[k] in EDGE_PARAMETERS + WEIGHT_NAMES]
+    if not known and (others != numeric or set(parameters) & set(ends)):
+        raise InputError("its header does not show which columns are the ends; name them from, to")
+    if misplaced := [header[k] for k in others if names[k] in VERTEX_PARAMETERS]:
         raise InputError(
             f"the column {misplaced[0]!r} is for vertices, but the rows are edges; "
             "give fields in a model file or in GraphML"
         )
-    for wanted in (EDGE_PARAMETERS, WEIGHT_NAMES):
-        found = [k for k, name in named.items() if name in wanted]
-        if len(found) > 1:
-            names = " and ".join(repr(others[k]) for k in found)
-            raise InputError(f"the columns {names} both give the edges' parameter; keep one")
-        if found:
-            holds = named[found[0]] if wanted is EDGE_PARAMETERS else "weight"
-            return Columns(*ends, found[0], holds, len(header))
-    return Columns(*ends, None, width=len(header))
-
-
-def delimiter_of(lines: list[str]) -> str:
-    """The delimiter of a header if there is one, or else the one that splits the most lines."""
-    for line in lines:
-        for delimiter in ",;\t|":
-            if end_columns(line.split(delimiter), END_NAMES):
-                return delimiter
-    bare = [re.sub(r"(?<=[,;])\s+", "", re.sub(r'"[^"]*"', "q", line)).strip() for line in lines]
-    bare = [BLANK if _BLANK_SEPARATED.fullmatch(line) else line for line in bare]
-    counts = {mark: sum(mark in line for line in bare) for mark in ";\t,"}
-    delimiter = max(counts, key=counts.__getitem__)
-    return delimiter if counts[delimiter] else BLANK
+    found = [k for k in others if names[k] in EDGE_PARAMETERS]
+    found = found or [k for k in others if names[k] in WEIGHT_NAMES]
+    found = found or (numeric if reading.weights or not known else [])
+    if reading.weights == "ignore" or not found:
+        return Columns(ends, None, width=len(header), header=tuple(header))
+    if len(found) > 1:
+        raise InputError(
+            f"the columns {header[found[0]]!r} and {header[found[1]]!r} may both give the edges' "
+            "parameter; name just one column weight, beta or coupling, or add --weights ignore"
+        )
+    holds = names[found[0]] if names[found[0]] in EDGE_PARAMETERS else "weight"
+    return Columns(ends, found[0], holds, len(header), header=tuple(header))

@@ -1,4 +1,7 @@
-"""graph6: the vertex count, then the upper triangle column by column, six bits a character."""
+"""graph6: the vertex count, then the upper triangle column by column, six bits a character.
+
+A code that starts with a colon is sparse6, whose edges NetworkX reads.
+"""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -6,16 +9,17 @@ from itertools import islice
 
 import numpy as np
 from numpy.typing import NDArray
+lazy from networkx import from_sparse6_bytes
 
 from exact.base.errors import InputError, require_size
 from exact.base.numbers import Integers
 from exact.models.graph import Graph
 
-HEADER = ">>graph6<<"
-MAX_VERTICES = 20_000
+_HEADER = re.compile(">>(?:graph|sparse)6<<")
+MAX_VERTICES, MAX_SPARSE_VERTICES = 20_000, 1_000_000
 _ZERO = ord("?")
 _INVALID = re.compile("[^?-~]")
-_OTHER_FORMATS = {":": "sparse6", ";": "sparse6", "&": "digraph6"}
+_OTHER_FORMATS = {";": "incremental sparse6", "&": "digraph6"}
 
 
 def _pairs(places: Integers) -> NDArray[np.int32]:
@@ -34,10 +38,11 @@ def parse_graph6(text: str) -> Graph:
     >>> parse_graph6("Bw").edges.tolist()
     [[0, 1], [0, 2], [1, 2]]
     """
-    code = text.strip().removeprefix(HEADER)
+    whole = _HEADER.sub("", text.strip())
+    code = whole.removeprefix(":")
 
     def invalid(reason: str) -> InputError:
-        return InputError(f"{code[:40]!r} is not graph6: {reason}")
+        return InputError(f"{whole[:40]!r} is not graph6: {reason}")
 
     if code[:1] in _OTHER_FORMATS:
         raise invalid(f"it looks like {_OTHER_FORMATS[code[0]]}; convert it with nauty's copyg -g")
@@ -46,7 +51,12 @@ def parse_graph6(text: str) -> Graph:
     start, end = (2, 8) if code.startswith("~~") else (1, 4) if code.startswith("~") else (0, 1)
     if len(code) < end:
         raise invalid("it has no vertex count")
-    n = sum(ord(digit) - _ZERO << 6 * i for i, digit in enumerate(reversed(code[start:end])))
+    n = sum((ord(digit) - _ZERO) * 64**i for i, digit in enumerate(reversed(code[start:end])))
+    if code != whole:
+        require_size(
+            n, MAX_SPARSE_VERTICES, "this sparse6 code has {} vertices", "Use an edge list."
+        )
+        return Graph(n, list(from_sparse6_bytes(whole.encode()).edges()))
     pairs = n * (n - 1) // 2
     if len(code) != (length := end + (pairs + 5) // 6):
         raise invalid(f"{n:,} vertices take {length:,} characters, not {len(code):,}")
@@ -70,14 +80,14 @@ def format_graph6(graph: Graph) -> str:
     digit, bit = np.divmod(v * (v - 1) // 2 + u, 6)
     digits = np.zeros((n * (n - 1) // 2 + 5) // 6, np.uint8)
     np.add.at(digits, digit, (32 >> bit).astype(np.uint8))
-    count = [n] if n < 63 else [63, n >> 12, n >> 6 & 63, n & 63]
+    count = [n] if n < 63 else [63, n // 64**2, n // 64 % 64, n % 64]
     return (bytes(_ZERO + digit for digit in count) + (digits + _ZERO).tobytes()).decode()
 
 
 def read_graph6(lines: Iterable[str]) -> Iterator[Graph]:
     """The graph on each line that is not blank, read as it is asked for."""
     for number, line in enumerate(lines, 1):
-        if code := line.lstrip("\ufeff").strip().removeprefix(HEADER):
+        if code := _HEADER.sub("", line.lstrip("\ufeff").strip()):
             try:
                 yield parse_graph6(code)
             except InputError as error:
@@ -99,7 +109,7 @@ def only_graph(text: str) -> Graph:
 
 def is_graph6(text: str) -> bool:
     """Whether the text has the header, or is single words of which the first is a valid code."""
-    words = re.fullmatch(rf"\s*({HEADER}.*|([?-~]+) *(\n[?-~\n ]*)?)", text, re.DOTALL)
+    words = re.fullmatch(rf"\s*({_HEADER.pattern}.*|(:?[?-~]+) *(\n[:?-~\n ]*)?)", text, re.DOTALL)
     if words is None or words[2] is None:
         return words is not None
     try:

@@ -1,13 +1,15 @@
 """Vertex labels in text files, which are integers if they all spell one."""
 
 import re
+from collections import defaultdict
+from itertools import count
+from typing import Any
 
 import numpy as np
 
 from exact.base.numbers import Flags, Integers
-from exact.models.formats.table import Cells
+from exact.models.formats.sheet import Cells
 
-NUMBER_STARTS = list(b"-0123456789")
 _FLOAT = re.compile(r"-?\d+(\.\d+([eE][-+]?\d+)?|[eE]\+\d+)")
 _INTEGER = re.compile(r"0|-?[1-9]\d{0,17}", re.ASCII)
 
@@ -25,14 +27,36 @@ def integer_label(text: str) -> int | None:
     return None
 
 
+def as_labels(names: list[str]) -> list[Any]:
+    numbers = [integer_label(name) for name in names]
+    return numbers if len(set(numbers) - {None}) == len(names) else names
+
+
+def plain_integers(cells: Cells) -> tuple[Integers, Flags]:
+    """The values of cells that are just digits with no 0 in front, and which cells those are."""
+    sizes = np.strings.str_len(cells)
+    digits = cells.view(np.uint8).reshape(len(cells), -1) - ord("0")
+    is_plain = np.strings.isdigit(cells) & (sizes <= 18) & ((digits[:, 0] != 0) | (sizes == 1))
+    values = np.zeros(cells.shape, np.int64)
+    for place in range(sizes.max(initial=0, where=is_plain)):  # NumPy's own cast is slower.
+        np.add(values * 10, digits[:, place], out=values, where=sizes > place)
+    return values, is_plain
+
+
 def integer_labels(cells: Cells) -> tuple[Integers, Flags]:
     """`integer_label` in bulk: the values, and where there is one."""
-    sizes = np.strings.str_len(cells)
-    lead = cells.view(np.uint8)[:: cells.itemsize]
-    plain = np.strings.isdigit(cells) & (sizes <= 18) & ((lead != ord("0")) | (sizes == 1))
-    values = np.zeros(len(cells), np.int64)
-    values[plain] = cells[plain].astype(np.int64)
-    for i in np.flatnonzero(~plain & np.isin(lead, NUMBER_STARTS)):
+    values, is_integer = plain_integers(cells)
+    for i in np.flatnonzero(~is_integer & (cells >= b"-") & (cells < b":")):
         if (value := integer_label(cells[i].decode())) is not None:
-            values[i], plain[i] = value, True
-    return values, plain
+            values[i], is_integer[i] = value, True
+    return values, is_integer
+
+
+def distinct(cells: Cells) -> tuple[Cells, Integers]:
+    """The distinct cells, and an array like `cells` of their positions among those."""
+    if np.strings.str_len(cells).max(initial=0) <= 8:  # These sort quickly, as integers.
+        keys, positions = np.unique(cells.astype("S8").view(np.uint64), return_inverse=True)
+        return keys.view("S8"), positions
+    numbered: dict[bytes, int] = defaultdict(count().__next__)
+    positions = np.fromiter(map(numbered.__getitem__, cells.ravel().tolist()), int, cells.size)
+    return np.array(list(numbered)), positions.reshape(cells.shape)

@@ -1,27 +1,36 @@
-"""A square matrix from a .npy file, a dense or sparse .npz file, or delimited text."""
+"""A square matrix from a .npy or .npz file, from Matrix Market, or from delimited text."""
 
+import io
+import re
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
-from zipfile import BadZipFile
 
 import numpy as np
 import scipy
 
-from exact.base.errors import InputError
+from exact.base.errors import InputError, require_size
 from exact.base.numbers import Numbers
 from exact.base.output import note_input
-from exact.models.formats import Spec, naming, read_text
-from exact.models.formats.columns import delimiter_of
-from exact.models.formats.table import Cells, Table, with_decimal_points, without_comments
+from exact.models.formats.columns import names_ends
+from exact.models.formats.sheet import Sheet, is_number, text_of, with_decimal_points
+from exact.models.formats.text import Spec, naming, read_text
+from exact.models.graph import MAX_SIZE
+
+ARRAY_SUFFIXES = (".npy", ".npz")
+MATRIX_MARKET = re.compile(r"(?i)\A\s*%+ ?MatrixMarket")
 
 
 def read_matrix(path: Spec) -> Any:
-    """Text with a fraction in it stays exact. Other text is taken for floats that were saved."""
-    if Path(path).suffix.lower() in (".npy", ".npz"):
+    """The matrix in a file, as `TransitionMatrix` takes it.
+
+    Text with a fraction in it stays exact. Other text is taken for floats that were saved.
+    """
+    if Path(path).suffix.lower() in ARRAY_SUFFIXES:
         return load_array(path)
     text = read_text(path)
     with naming(path):
-        return _parse(text)
+        return parse_market(text) if MATRIX_MARKET.match(text) else parse_matrix(Sheet(text))[0]
 
 
 def load_array(path: Spec) -> Any:
@@ -37,47 +46,95 @@ def load_array(path: Spec) -> Any:
                 return content[content.files[0]]
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror or error}") from None
-    except ValueError, EOFError, KeyError, BadZipFile:
+    except Exception:  # Each decompressor has an error of its own for damaged data.
         raise InputError(
-            f"{path} is not an array of numbers, as numpy.save or scipy.sparse.save_npz writes one"
+            f"{path} is damaged, or is not an array of numbers as NumPy or SciPy saves one"
         ) from None
     raise InputError(f"{path} holds {len(content)} arrays; save the one that is needed alone")
 
 
-def _parse(text: str) -> Any:
-    text, _ = without_comments(text)
-    table = Table.split(text, delimiter_of(text.strip().split("\n", 1)[:1]))
-    if not len(table):
+def parse_market(text: str) -> Any:
+    """Network Repository's files have one % too few in their first line."""
+    content = (MATRIX_MARKET.sub("%%MatrixMarket", text) + "\n").encode()
+    try:
+        rows, _, entries, *_ = scipy.io.mminfo(io.BytesIO(content))
+        require_size(max(rows, entries // 2), MAX_SIZE, "the matrix has {} rows or entries")
+        matrix = scipy.io.mmread(io.BytesIO(content), spmatrix=False)
+    except (ValueError, OverflowError) as error:
+        raise InputError(f"it cannot be read as Matrix Market: {error}") from None
+    if scipy.sparse.issparse(matrix) and matrix.tocsr().nnz < matrix.nnz:
+        raise InputError("an entry is given twice; a symmetric file lists one triangle only")
+    return matrix
+
+
+def parse_matrix(sheet: Sheet) -> tuple[Any, list[str] | None]:
+    """The entries, and the names that a first row or a first column gives the rows, if any."""
+    if not sheet.head:
         raise InputError("it holds no matrix")
-    width = len(table.row(-1))
-    if (r := table.first_with_text_from(width)) is not None:
-        raise InputError(f"line {table.lines[r]} has more cells than the {width} of the last row")
-    cells = _without_labels(table.columns(*range(width)))
-    n, lines = len(cells), table.lines[len(table) - len(cells) :]
+    width = len([*sheet.head.values()][-1])
+    start, top = next(x for x in sheet.head.items() if not _is_title(x[1], width))
+    cells, lines = sheet.cells(range(width), width, start, ", unlike the rows below")
+    counting = ([str(first + k) for k in range(len(top))] for first in (0, 1))
+    has_header = _is_name(top[0]) and any(map(_is_name, top[1:]))
+    has_header |= not top[0] or (top in counting and len(cells) == len(top) + 1)
+    has_header |= len(cells) == width and _is_name(top[0])
+    cells, lines = cells[int(has_header) :], lines[int(has_header) :]
+    n, names = len(cells), top if has_header else None
+    if width == n + 1 and (has_header or _is_name(top[0])):
+        names, cells = [text_of(cell) for cell in cells[:, 0]], cells[:, 1:]
+        cells = cells[:, _column_order(top[-n:], names)] if has_header and n else cells
+    if cells.shape != (n, n) or not n:
+        raise InputError(f"the matrix must be square, not {n} by {width}")
     flat = with_decimal_points(cells.ravel(), lines.repeat(n))
     floats = Numbers(flat, n * n, lambda k: f"line {lines[k // n]}, entry {k % n + 1}").floats
-    return (np.strings.decode(flat) if "/" in text else floats).reshape(n, n)
+    return (np.strings.decode(flat) if "/" in sheet.text else floats).reshape(n, n), names
 
 
-def _is_word(cell: bytes) -> bool:
-    return cell[:1].isalpha() and cell.lower() not in (b"nan", b"inf")
+def _is_name(cell: str) -> bool:
+    return not is_number(cell)
 
 
-def _are_names(row: Cells) -> bool:
-    """Words, or the 0, 1, 2, ... that pandas writes."""
-    return _is_word(row[0]) or row.tolist() == [b"%d" % k for k in range(len(row))]
+def _is_title(row: list[str], width: int) -> bool:
+    return _is_name(row[0]) and len(row) != width and (len(row) == 1 or len(row) != width - 1)
 
 
-def _without_labels(cells: Cells) -> Cells:
-    """Drop the names of the states: a header row, with or without a first column."""
-    rows, columns = cells.shape
-    if rows == columns + 1 and _are_names(cells[0]):
-        return cells[1:]
-    if rows != columns:
-        raise InputError(f"the matrix must be square, not {rows} by {columns}")
-    if _is_word(cells[0, 0]) or not cells[0, 0]:
-        column = {name: k for k, name in enumerate(cells[0, 1:], 1)}
-        if sorted(column) != sorted(cells[1:, 0]):
-            raise InputError("the first row and the first column must name the same states, once")
-        return cells[1:, [column[name] for name in cells[1:, 0]]]
-    return cells
+def _column_order(columns: list[str], rows: list[str]) -> list[int]:
+    """Titles are matched without what they all share, as in to_a and from_a. Those that have
+    nothing to do with each other, as V1 and sunny, are taken in order."""
+
+    def cores(names: list[str]) -> list[str]:
+        shared = len([*takewhile(lambda x: len(set(x)) == 1, zip(*names, strict=False))])
+        return [name[shared:].lower() for name in names]
+
+    for across, down in ((columns, rows), (cores(columns), cores(rows))):
+        if sorted(across) == sorted(set(down)):
+            position = {name: k for k, name in enumerate(across)}
+            return [position[name] for name in down]
+    if len({*columns, *rows}) < 2 * len(rows):
+        raise InputError("the first row and the first column must name the same states, once")
+    return list(range(len(rows)))
+
+
+def is_matrix(sheet: Sheet) -> bool:
+    """Whether a graph's file is a matrix. Two or three edges can fill a square too."""
+    rows = list(sheet.head.values())
+    if not rows or len(rows) > len(rows[-1]) + 3:
+        return False
+    try:
+        entries, names = parse_matrix(sheet)
+    except InputError:
+        return False
+    n = len(entries)
+    if names and len(rows[-1]) > n and rows[-1][0] in rows[0]:
+        return True
+    if any(map(names_ends, rows)):
+        return False
+    values = Numbers(entries.ravel(), n * n, str).floats.reshape(n, n)
+    forms = [values.T, np.triu(values), np.tril(values)] if n == 3 else [values.T]
+    if n > 3 or not any((values == form).all() for form in forms):
+        return n > 3
+    if not values.diagonal().any() or (values[:, :2] % 1).any():
+        return True
+    if n == 3:
+        raise InputError("it may be a matrix or three edges; add --graph-format matrix or edges")
+    return False

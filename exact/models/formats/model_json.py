@@ -1,28 +1,46 @@
 """Model files: the JSON object that `Model.to_json` writes. Its format is number 1."""
 
+import gc
 import json
 from collections import Counter
 from collections.abc import Callable, Hashable
+from dataclasses import replace
 from difflib import get_close_matches
+from itertools import chain
 from typing import Any
 
+import numpy as np
+
 from exact.base.errors import InputError
-from exact.models.graph import Graph
-from exact.models.network import PARAMETERS, VERTEX_PARAMETERS, Network, parameter_named
+from exact.models.graph import Graph, ordered_labels
+from exact.models.graph_data import (
+    EDGE_PARAMETERS,
+    PARAMETERS,
+    VERTEX_PARAMETERS,
+    GraphData,
+    parameter_named,
+)
+from exact.models.reading import Reading
 
 FORMAT = 1
-KEYS = ("vertices", "edges", "graph", *PARAMETERS, "format")
+_VALUES, _SETTINGS = (*PARAMETERS, "temperature"), tuple(vars(Reading()))
+KEYS = ("vertices", "edges", "graph", *_VALUES, *_SETTINGS, "format")
 _MEANT = {"nodes": "vertices", "links": "edges"}
 
 
 def parse_json(text: str) -> Any:
     """JSON in which a number with a point or an exponent stays text, so as not to be rounded."""
+    was_collecting = gc.isenabled()
+    gc.disable()  # Collecting among millions of new lists would double the time.
     try:
         return json.loads(text, parse_float=str, parse_constant=str, object_pairs_hook=_object)
     except InputError:
         raise
     except (ValueError, RecursionError) as error:
         raise InputError(f"it is not valid JSON: {error}") from None
+    finally:
+        if was_collecting:
+            gc.enable()
 
 
 def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -32,23 +50,30 @@ def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return content
 
 
-def network_from_json(content: Any, read_spec: Callable[[str], Network]) -> Network:
-    """`read_spec` reads the value of the key "graph"."""
+def data_from_json(
+    content: Any, reading: Reading, read: Callable[[str, Reading], GraphData]
+) -> GraphData:
+    """`read` reads the value of the key "graph"."""
     _require_known_keys(content)
+    own = Reading(**{key: content[key] for key in _SETTINGS if key in content}).given()
+    if both := [key for key, value in reading.given().items() if own.get(key, value) != value]:
+        raise InputError(f'it has its own "{both[0]}"; leave out the option, or change the file')
+    reading = replace(reading, **own)
     if "graph" not in content:
-        network = Network(_graph(content))
+        if settings := reading.given():
+            raise InputError(f'{min(settings)} is for the file that a model names as its "graph"')
+        data = GraphData(_graph(content))
     elif "vertices" in content or "edges" in content:
         raise InputError('give "graph", or "vertices" and "edges", but not both')
     elif isinstance(content["graph"], str):
-        network = read_spec(content["graph"])
+        data = read(content["graph"], reading).having_numbers_for(reading)
     else:
         raise InputError('"graph" must be a name such as "grid:4x4", or the path of a file')
-    values = {
-        key: _values(key, content[key], network.graph) for key in PARAMETERS if key in content
-    }
-    if both := values.keys() & network.values.keys():
-        raise InputError(f"both the model and its graph's file give {min(both)}; keep one")
-    return Network(network.graph, {**network.values, **values})
+    values = {key: _values(key, content[key], data.graph) for key in _VALUES if key in content}
+    for kind in (EDGE_PARAMETERS, VERTEX_PARAMETERS):
+        if values.keys() & kind and (both := list(data.values.keys() & kind)):
+            raise InputError(f"both the model and its graph's file give {min(both)}; keep one")
+    return replace(data, values={**data.values, **values})
 
 
 def _require_known_keys(content: Any) -> None:
@@ -69,25 +94,29 @@ def _graph(content: dict[str, Any]) -> Graph:
         raise InputError(
             'the model needs "edges", a list of pairs, or a "graph" such as "petersen"'
         )
-    for edge in edges:
-        if not isinstance(edge, list | tuple) or len(edge) != 2:
-            raise InputError(
-                f'the edge {_shown(edge)} is not a pair of vertices; values go in "beta" or '
-                '"coupling"'
-            )
-    pairs = [(_label(u), _label(v)) for u, v in edges]
-    if vertices is None:
-        return Graph.from_pairs(pairs)
-    if type(vertices) not in (int, list):
-        raise InputError('"vertices" must be a list of labels, or a count')
-    labels = Graph(vertices if isinstance(vertices, int) else map(_label, vertices)).labels
-    index = {label: i for i, label in enumerate(labels)}
-    try:
-        return Graph(labels, [(index[u], index[v]) for u, v in pairs])
-    except KeyError as error:
+    if not (set(map(type, edges)) <= {list, tuple} and set(map(len, edges)) <= {2}):
+        edge = next(x for x in edges if type(x) not in (list, tuple) or len(x) != 2)
         raise InputError(
-            f'an edge has the end {_shown(error.args[0])}, which is not in "vertices"'
-        ) from None
+            f'the edge {_shown(edge)} is not a pair of vertices; values go in "beta" or "coupling"'
+        )
+    ends = list(chain.from_iterable(edges))
+    kinds = set(map(type, ends))
+    if vertices is None and kinds == {int} and (array := np.array(ends)).dtype == int:
+        return Graph.from_pairs(array.reshape(-1, 2))
+    if not kinds <= {str, int}:
+        ends = list(map(_label, ends))
+    if vertices is None:
+        vertices = ordered_labels(ends)
+    elif type(vertices) is list:
+        ordered_labels(vertices := Graph(map(_label, vertices)).labels)  # No 1 beside "1".
+    elif type(vertices) is not int:
+        raise InputError('"vertices" must be a list of labels, or a count')
+    index = {label: i for i, label in enumerate(Graph(vertices).labels)}
+    try:
+        return Graph(vertices, np.fromiter(map(index.__getitem__, ends), int).reshape(-1, 2))
+    except KeyError as error:
+        end = _shown(error.args[0])
+        raise InputError(f'an edge has the end {end}, which is not in "vertices"') from None
 
 
 def _label(value: Any) -> Hashable:
