@@ -9,7 +9,7 @@ from flint import arb, arb_mat, ctx
 from benchmarks.gaps import uneven
 from benchmarks.row import Baseline, Row
 from exact.certify.enclosure import certified_gap
-from exact.certify.named import reversible
+from exact.certify.named import certifiable
 from exact.spectra.gaps import gap
 
 WIDEST = 1e-9
@@ -18,7 +18,7 @@ WIDEST = 1e-9
 def gap_by_balls(model, chain):
     """If S Q = Q L + R, the ordered eigenvalues of S are within |R| / sigma_min(Q) of L (Kahan)."""
     with ctx.workprec(64):
-        moves = reversible(model, chain).kernel("ball").matrix()
+        moves = certifiable(model, chain).kernel("ball").matrix()
         rows, columns = np.nonzero(np.triu(moves.astype(float)))
         symmetric = np.zeros_like(moves)
         entries = np.sqrt(moves[rows, columns] * moves[columns, rows])

@@ -9,12 +9,14 @@ The public names load when they are first used.
 
 lazy from exact.base.errors import InputError, TooLarge, Undecided
 lazy from exact.base.progress import show_progress
+lazy from exact.certify.absolute import certified_absolute_gap
 lazy from exact.certify.enclosure import Enclosure, certified_gap
-lazy from exact.definitions.chains import chain
+lazy from exact.definitions.define import define_chain, define_law
 lazy from exact.definitions.laws import law
 lazy from exact.elimination.marginals import marginals
 lazy from exact.elimination.observables import Observables, observables
 lazy from exact.elimination.partition import log_partition, partition_function
+lazy from exact.markov_chain import TransitionMatrix, chain
 lazy from exact.mixing import distance_curve, mixing_time
 lazy from exact.models.formats.matrices import read_matrix
 lazy from exact.models.graph import Graph
@@ -22,14 +24,13 @@ lazy from exact.models.model import Model, model_from_json, read_model
 lazy from exact.models.sources import read_graph
 lazy from exact.sampling.perfect import perfect_samples
 lazy from exact.sampling.simulation import simulate
-lazy from exact.spectra.gaps import gap, spectrum
+lazy from exact.spectra.gaps import absolute_gap, gap, spectrum
 lazy from exact.stein.comparison import compare, wasserstein
 lazy from exact.stein.cube import derivative, moments
 lazy from exact.stein.curie_weiss import curie_weiss_moments
 lazy from exact.stein.imitation import imitation
 lazy from exact.stein.norms import dobrushin_norms, expansion
 lazy from exact.stein.poisson import poisson_solution
-lazy from exact.user_chain import TransitionMatrix
 
 __all__ = [
     "Enclosure",
@@ -40,10 +41,14 @@ __all__ = [
     "TooLarge",
     "TransitionMatrix",
     "Undecided",
+    "absolute_gap",
+    "certified_absolute_gap",
     "certified_gap",
     "chain",
     "compare",
     "curie_weiss_moments",
+    "define_chain",
+    "define_law",
     "derivative",
     "distance_curve",
     "dobrushin_norms",

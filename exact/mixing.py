@@ -15,13 +15,14 @@ from exact.base.numbers import Floats, rational, whole_number
 from exact.base.precision import working_precision
 from exact.base.progress import progress
 from exact.certify import precise
-from exact.certify.named import reversible
+from exact.certify.certifiable import Certifiable, blocks
+from exact.certify.named import certifiable
 from exact.certify.powers import MAX_WORK, Powers, Search, TooCostly
-from exact.certify.reversible import Reversible, blocks
+from exact.definitions.chains import Dynamics
 from exact.models.model import Model
 from exact.models.parameters import Arithmetic
 
-MAX_STATES = 4096
+MAX_MIXING_STATES = 4096
 MAX_CURVE_STEPS = 10**7
 MAX_STORED_BITS = 2**32
 LONG_TIME = 2**12
@@ -32,7 +33,7 @@ class NeverMixes(InputError):
     """The chain is reducible or periodic, so it does not converge to its law from every start."""
 
 
-def mixing_time(model: Model, chain: str, epsilon: object = "1/4") -> int:
+def mixing_time(model: Model, chain: str | Dynamics, epsilon: object = "1/4") -> int:
     """The least t with d(t) <= epsilon.
 
     >>> mixing_time(Model("path:2", beta=2), "sw", "1/6")
@@ -41,34 +42,36 @@ def mixing_time(model: Model, chain: str, epsilon: object = "1/4") -> int:
     return mixing_times(model, chain, [epsilon])[0]
 
 
-def mixing_times(model: Model, chain: str, epsilons: Iterable[object]) -> list[int]:
+def mixing_times(model: Model, chain: str | Dynamics, epsilons: Iterable[object]) -> list[int]:
     """The mixing time for each epsilon, from one set of matrix powers.
 
     >>> mixing_times(Model("path:2", beta=2), "sw", ["5/6", "1/4", 0.01])
     [0, 1, 4]
     """
-    return times_of(reversible(model, chain), epsilons)
+    return times_of(certifiable(model, chain), epsilons)
 
 
-def distance_curve(model: Model, chain: str, steps: int) -> Floats:
+def distance_curve(model: Model, chain: str | Dynamics, steps: int) -> Floats:
     """d(0), ..., d(steps), in doubles.
 
     >>> (distance_curve(Model("path:2", beta=2), "sw", 2) * 24).round(12).tolist()
     [20.0, 4.0, 1.0]
     """
-    return curve_of(reversible(model, chain), steps)
+    return curve_of(certifiable(model, chain), steps)
 
 
-def times_of(chain: Reversible, epsilons: Iterable[object]) -> list[int]:
+def times_of(chain: Certifiable, epsilons: Iterable[object]) -> list[int]:
     searches = [Search(_threshold(epsilon)) for epsilon in epsilons]
-    chain.require_size(MAX_STATES, "the mixing time")
+    chain.require_size(MAX_MIXING_STATES, "the mixing time")
     if chain.classes > 1:
         raise NeverMixes(
             f"{chain.name} never mixes: it is reducible, with {chain.classes:,} classes of states "
             "that cannot reach each other"
         )
-    if chain.is_periodic:
-        raise NeverMixes(f"{chain.name} never mixes: it has period 2. The chain (I + P)/2 does.")
+    if chain.period > 1:
+        raise NeverMixes(
+            f"{chain.name} never mixes: it has period {chain.period}. The chain (I + P)/2 does."
+        )
     for arithmetic, bits in _arithmetics(chain, searches):
         with (
             working_precision(bits),
@@ -92,11 +95,11 @@ def times_of(chain: Reversible, epsilons: Iterable[object]) -> list[int]:
     )
 
 
-def curve_of(chain: Reversible, steps: int) -> Floats:
+def curve_of(chain: Certifiable, steps: int) -> Floats:
     """Steps the difference from the law, not the law, so that rounding errors decay with it."""
     steps = whole_number("steps", steps, 0)
     require_size(steps, MAX_CURVE_STEPS, "the curve has {} steps", "Ask for the mixing time.")
-    chain.require_size(MAX_STATES, "the distance curve")
+    chain.require_size(MAX_MIXING_STATES, "the distance curve")
     walk = chain.walk("float")
     curve = np.zeros(steps + 1)
     curve[0] = 1 - walk.rarest
@@ -123,10 +126,10 @@ def _threshold(epsilon: object) -> fmpq:
     return value
 
 
-def _arithmetics(chain: Reversible, searches: list[Search]) -> Iterator[tuple[Arithmetic, int]]:
+def _arithmetics(chain: Certifiable, searches: list[Search]) -> Iterator[tuple[Arithmetic, int]]:
     """Each arithmetic to try, with its bits. Only rationals can decide most exact ties."""
     yield "float", 53
-    if chain.size > precise.MAX_STATES:
+    if chain.size > precise.MAX_PRECISE_STATES:
         return
     squarings = _squarings(chain, _longest(searches))
     for widening in (1, 4, 16, 64):
@@ -139,11 +142,11 @@ def _arithmetics(chain: Reversible, searches: list[Search]) -> Iterator[tuple[Ar
             yield "rational", bits
 
 
-def _squarings(chain: Reversible, at_least: int) -> int:
+def _squarings(chain: Certifiable, at_least: int) -> int:
     """How many a slow chain will take, judged by its gap. A quick one may need none."""
     if at_least < LONG_TIME:
         return 0
-    if chain.size**3 * at_least.bit_length() * 128 > MAX_WORK:
+    if not chain.is_reversible or chain.size**3 * at_least.bit_length() * 128 > MAX_WORK:
         return at_least.bit_length()
     mantissa, exponent = precise.refine(chain, bits=1).mid().man_exp()
     return max(at_least.bit_length(), -int(exponent) - mantissa.bit_length())

@@ -64,7 +64,7 @@ def gap_by_congruence(chain: Chain) -> fmpq | arb:
     laplacian[rows, columns] = -_floors(flows * scale)
     np.fill_diagonal(laplacian, -laplacian.sum(axis=1))
 
-    stretch = vector(((weights.max() << 2 * GUARD_BITS) // weight).isqrt() for weight in weights)
+    stretch = vector((weights.max() * 4**GUARD_BITS // weight).isqrt() for weight in weights)
     basis = _suggested_basis(matrix.astype(float), chain.law.astype(float)) * stretch[:, None]
     means = weights @ basis
     energy = _product(basis.T, _product(laplacian, basis)) * scale

@@ -1,4 +1,7 @@
+import pytest
 from hypothesis import HealthCheck, settings
+
+from exact.definitions.define import install, users_definitions
 
 settings.register_profile(
     "seeded",
@@ -9,3 +12,10 @@ settings.register_profile(
     suppress_health_check=[HealthCheck.too_slow],
 )
 settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def no_definitions_left_over():
+    before = users_definitions()
+    yield
+    install(before)

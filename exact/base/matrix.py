@@ -1,12 +1,11 @@
 """Sparse matrices over any number type. SciPy's hold only machine numbers."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any, overload
 
 import numpy as np
+lazy import scipy.sparse
 
 from exact.base.numbers import Integers, Number, Vector, filled, is_zero
 
@@ -53,6 +52,15 @@ class Matrix:
         array = filled(self.shape, 0, like=self.values)
         array[self.rows, self.columns] = self.values
         return array
+
+    def sparse(self) -> Any:
+        """A matrix of doubles in SciPy's form."""
+        return scipy.sparse.csr_array((self.values, (self.rows, self.columns)), self.shape)
+
+    def is_symmetric(self, tolerance: float) -> bool:
+        """Whether a matrix of positive doubles equals its transpose, to that relative error."""
+        forward = self.sparse()
+        return bool((abs(forward - forward.T) > tolerance * forward).nnz == 0)
 
     @property
     def T(self) -> Matrix:

@@ -4,8 +4,6 @@ With rational parameters the gap is the least positive root of the characteristi
 I - P. Every root of that polynomial is real, so Descartes' rule of signs counts roots exactly.
 """
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from itertools import pairwise
 from math import prod
@@ -13,15 +11,16 @@ from math import prod
 import numpy as np
 from flint import arb, fmpq, fmpq_mat, fmpq_poly, fmpz, fmpz_poly, nmod_mat
 
-from exact.base.errors import require_size
+from exact.base.errors import InputError, require_size
 from exact.base.numbers import Vector, ball, ends
 from exact.base.precision import working_precision
 from exact.certify.enclosure import bounds_in_doubles
-from exact.certify.named import reversible
+from exact.certify.named import certifiable
 from exact.certify.precise import refine
+from exact.definitions.chains import Dynamics
 from exact.models.model import Model
 
-MAX_STATES = 81
+MAX_ALGEBRAIC_STATES = 81
 MAX_HEIGHT = 2**20
 """The most bits that a coefficient of the characteristic polynomial may need."""
 
@@ -105,20 +104,23 @@ class Algebraic:
         return Algebraic(self.polynomial, middle, self.upper)
 
 
-def algebraic_gap(model: Model, chain: str) -> fmpq | Algebraic:
+def algebraic_gap(model: Model, chain: str | Dynamics) -> fmpq | Algebraic:
     """The exact gap of a model given by beta and lambda.
 
     >>> algebraic_gap(Model("complete:3", beta=6), "sw")
     143/288
     """
-    source = reversible(model, chain)
-    source.require_size(MAX_STATES, "the exact gap")
+    source = certifiable(model, chain)
+    source.require_size(MAX_ALGEBRAIC_STATES, "the exact gap")
+    source.require_reversible()
+    if model.is_rational and not source.is_rational:
+        raise InputError(f"{source.name} has irrational chances, so its gap has no polynomial")
     kernel = source.kernel("rational")
     if source.classes > 1:
         return fmpq(0)
     if len(kernel.law) == 1:
         return fmpq(1)
-    polynomial = _characteristic(np.diag(kernel.escape) - kernel.moves).right_shift(1)
+    polynomial = characteristic(np.diag(kernel.escape) - kernel.moves).right_shift(1)
     factors = [fmpq_poly(factor) for factor, _ in polynomial.factor()[1]]
     (lower, upper), bits = bounds_in_doubles(source.kernel("float")), 32
     while sum(counts := [_roots_below(factor, upper) for factor in factors]) > 1:
@@ -134,11 +136,11 @@ def _roots_below(polynomial: fmpq_poly, bound: fmpq) -> int:
     return int(polynomial.degree()) - sum(a != b for a, b in pairwise(signs))
 
 
-def _characteristic(laplacian: Vector) -> fmpz_poly:
+def characteristic(laplacian: Vector) -> fmpz_poly:
     """det(xD - D laplacian), where the diagonal D clears each row's denominators, modulo primes.
 
     Flint would clear one denominator from the whole matrix, and so handle far longer integers.
-    Eigenvalues lie in [0, 2], so no coefficient exceeds 3^n det D.
+    No eigenvalue has a modulus above 2, so no coefficient exceeds 3^n det D.
     """
     n = len(laplacian)
     cleared = [fmpq_mat([row]).numer_denom() for row in laplacian.tolist()]

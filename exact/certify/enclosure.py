@@ -17,31 +17,41 @@ The width is absolute, near n 2^-53 c, so a tiny gap goes on to `exact.certify.p
 import math
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Self
+from numbers import Real
+from typing import Any, Self
 
 import numpy as np
 from flint import arb, fmpq
 
+from exact.base.errors import Undecided
 from exact.base.numbers import as_fmpq, as_fraction, ball, ends
 from exact.base.precision import working_bits, working_precision
 from exact.base.progress import waiting
 from exact.certify import precise
+from exact.certify.certifiable import Certifiable, Kernel
 from exact.certify.eigenvalue import least_eigenvalue
-from exact.certify.named import reversible
-from exact.certify.reversible import Kernel, Reversible
+from exact.certify.named import certifiable
 from exact.certify.rounding import relative_error
+from exact.definitions.chains import Dynamics
 from exact.models.model import Model
 
-MAX_STATES = 8192
-WIDEST = {64: fmpq(1, 10**10), precise.MAX_STATES: fmpq(1, 10**6)}
+MAX_ENCLOSED_STATES = 8192
+WIDEST = {64: fmpq(1, 10**10), precise.MAX_PRECISE_STATES: fmpq(1, 10**6)}
 """Up to so many states, bounds of a greater relative width are worth redoing in balls."""
 SMALLEST = fmpq(1, 10**4000)
 """Python will not print a fraction with many more digits. `precise_gap` has no such limit."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Enclosure:
-    """lower <= the gap <= upper."""
+    """lower <= the gap <= upper.
+
+    It compares with a number or another enclosure, and raises `Undecided` if the two overlap.
+
+    >>> bounds = Enclosure(Fraction(1, 3), Fraction(1, 2))
+    >>> bounds > 0.25, 1 < bounds, 0.4 in bounds
+    (True, False, True)
+    """
 
     lower: Fraction
     upper: Fraction
@@ -65,19 +75,65 @@ class Enclosure:
         """(upper - lower) / upper: 0 for an exact answer, and 1 if not even the size is known."""
         return float(1 - self.lower / self.upper) if self.upper else 0.0
 
+    def __float__(self) -> float:
+        return float((self.lower + self.upper) / 2)
 
-def certified_gap(model: Model, chain: str) -> Enclosure:
+    def __contains__(self, number: Any) -> bool:
+        lower, upper = _ends_of(number)
+        return self.lower <= lower and upper <= self.upper
+
+    def __lt__(self, other: Any) -> bool:
+        lower, upper = _ends_of(other)
+        return self._decided(self.upper < lower, self.lower >= upper, other)
+
+    def __gt__(self, other: Any) -> bool:
+        lower, upper = _ends_of(other)
+        return self._decided(self.lower > upper, self.upper <= lower, other)
+
+    def __le__(self, other: Any) -> bool:
+        return not self > other
+
+    def __ge__(self, other: Any) -> bool:
+        return not self < other
+
+    def __eq__(self, other: object) -> bool:
+        """Two enclosures are equal if their ends are. A number must be shown to be the gap."""
+        if isinstance(other, Enclosure):
+            return (self.lower, self.upper) == (other.lower, other.upper)
+        return self <= other and self >= other if isinstance(other, Real | fmpq) else NotImplemented
+
+    def __hash__(self) -> int:
+        return hash(self.lower)
+
+    def _decided(self, is_true: bool, is_false: bool, other: Any) -> bool:
+        if not (is_true or is_false):
+            raise Undecided(f"{other} is too near the gap, {float(self):.12g}, to tell their order")
+        return is_true
+
+
+def _ends_of(number: Any) -> tuple[Fraction, Fraction]:
+    if isinstance(number, Enclosure):
+        return number.lower, number.upper
+    if isinstance(number, arb):
+        lower, upper = ends(number)
+        return as_fraction(lower), as_fraction(upper)
+    value = as_fraction(number) if isinstance(number, fmpq) else Fraction(number)
+    return value, value
+
+
+def certified_gap(model: Model, chain: str | Dynamics) -> Enclosure:
     """Bounds on 1 minus the second eigenvalue. They can be wide for a tiny gap of a large chain.
 
     >>> bounds = certified_gap(Model("path:2", beta=2, lam=2), "sw")
     >>> bounds.lower < Fraction(7, 9) < bounds.upper, bounds.relative_width < 1e-12
     (True, True)
     """
-    return enclose(reversible(model, chain))
+    return enclose(certifiable(model, chain))
 
 
-def enclose(chain: Reversible) -> Enclosure:
-    chain.require_size(MAX_STATES, "the certified gap")
+def enclose(chain: Certifiable) -> Enclosure:
+    chain.require_size(MAX_ENCLOSED_STATES, "the certified gap")
+    chain.require_reversible()
     if chain.classes > 1:
         return Enclosure(Fraction(0), Fraction(0))
     with waiting("enclosing the gap"):

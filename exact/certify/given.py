@@ -1,80 +1,63 @@
-"""A transition matrix that the user brings, validated and made into a `Reversible` chain.
+"""A transition matrix that the user brings, as a chain that the rigorous methods take.
 
-Detailed balance along a spanning forest gives weights w, as products of ratios of entries. The
-chain that is analysed is the random walk on the symmetric flows w(x) P(x, y) + w(y) P(y, x). If P
-is exactly stochastic and reversible, that is P itself. Floats seldom are, and then it is a chain
-that is both, with the same zeros, and whose entries differ from P's by about the floats' defect.
-
-Entries have TABLE_ROUNDINGS = 3 roundings at most, so a ratio has 7 and a weight at depth d has 8d.
-A flow has 5 more, and a row's total another for each term.
+Each row is divided by its sum, which changes nothing unless the entries were rounded.
 """
 
-from collections.abc import Hashable
+from abc import abstractmethod
 from contextlib import suppress
 from dataclasses import replace
 from decimal import Decimal
-from functools import cached_property, lru_cache
-from typing import Any
+from functools import cached_property
 
 import numpy as np
-import scipy
 from flint import arb
 
-from exact.base.errors import InputError, require_size
+from exact.base.errors import Undecided
 from exact.base.matrix import Matrix, sum_by
-from exact.base.numbers import Integers, Vector, as_fmpq, filled, rational, vector
-from exact.certify.reversible import Kernel, Reversible
-from exact.certify.rounding import SAFE_RANGE, Tables, evaluated
+from exact.base.numbers import Floats, Vector, as_fmpq, filled, vector
+from exact.certify.certifiable import Kernel
+from exact.certify.connectivity import Connectivity
+from exact.certify.entries import Entries
+from exact.certify.rounding import SAFE_RANGE, TABLE_ROUNDINGS, Tables, evaluated
+from exact.certify.stationary import stationary_law
+from exact.certify.tabulated import Tabulated
 from exact.models.parameters import Arithmetic
 
-MAX_ENTRIES = 2**26
+MAX_DIRECTED_STATES = 8192
+"""The law of a chain that is not reversible takes a dense elimination."""
+IMBALANCE = 6
+"""So many uncertainties may part a flow from the flow back, as errors add up around a cycle."""
+MIN_DIGITS_TO_BALANCE = 3
+SMALLEST_CHANCE = 1e-290
 
 
-class Given(Reversible):
+class Given(Tabulated):
     name, is_rational, remedy = "the chain", True, "Use a smaller matrix."
 
-    def __init__(self, written: Any) -> None:
-        self.entries, self._tolerance = _read(written)
-        self._require_stochastic()
-        self.reverse = self._reversed_places()
-        self._parents, self.depths = _forest(self.entries)
-        self._require_balanced()
+    def __init__(self, entries: Matrix, connectivity: Connectivity) -> None:
+        self._entries, self.connectivity = entries, connectivity
 
     @property
-    def size(self) -> int:
-        return self.entries.shape[0]
+    def entries(self) -> Matrix:
+        return self._entries
+
+    @abstractmethod
+    def _formula(self, values: Vector) -> Tables: ...
+
+    def _evaluated(self, arithmetic: Arithmetic) -> Tables:
+        if arithmetic == "float":
+            return self._doubles
+        return evaluated(self._formula, self._values, arithmetic)
 
     @cached_property
-    def classes(self) -> int:
-        return int(np.count_nonzero(self.depths == 0))
-
-    @property
-    def is_periodic(self) -> bool:
-        return bool((self.depths[self.entries.rows] != self.depths[self.entries.columns]).all())
-
-    @cached_property
-    def doubles(self) -> Tables:
-        """The law, and for each entry its chance and the ratio of its flow to the flow back."""
+    def _doubles(self) -> Tables:
         values = self.entries.values
         if values.dtype != object and values.min() > 1 / SAFE_RANGE:
             with suppress(FloatingPointError), np.errstate(all="raise"):
                 return self._formula(values)
-        return evaluated(self._formula, self._tables, "float")
+        return evaluated(self._formula, self._values, "float")
 
-    def kernel(self, arithmetic: Arithmetic) -> Kernel:
-        law, chances, _ = self._evaluated(arithmetic)
-        moves = replace(self.entries, values=chances).dense()
-        np.fill_diagonal(moves, filled(1, 0, like=law))
-        terms = int(np.bincount(self.entries.rows).max())
-        flow = 8 * int(self.depths.max()) + 5
-        return Kernel(law, moves, 2 * (flow + terms) + self.size, terms)
-
-    def _evaluated(self, arithmetic: Arithmetic) -> Tables:
-        if arithmetic == "float":
-            return self.doubles
-        return evaluated(self._formula, self._tables, arithmetic)
-
-    def _tables(self, arithmetic: Arithmetic) -> Tables:
+    def _values(self, arithmetic: Arithmetic) -> Tables:
         return [vector(map(arb, self._rationals)) if arithmetic == "ball" else self._rationals]
 
     @cached_property
@@ -86,115 +69,124 @@ class Given(Reversible):
         decimals = (as_fmpq(Decimal(repr(x))) for x in distinct.tolist())
         return vector(decimals)[places]
 
+
+class Balanced(Given):
+    """A matrix that can take each of its steps back.
+
+    Detailed balance along a spanning forest gives weights w, as products of ratios of entries. The
+    chain is the random walk on the symmetric flows w(x) P(x, y) + w(y) P(y, x). If P is exactly
+    reversible, that is P itself. Floats seldom are, and then it is a reversible chain with the
+    same zeros, whose entries differ from P's by about the floats' defect.
+
+    Entries have TABLE_ROUNDINGS = 3 roundings at most, so a ratio has 7 and a weight at depth d has
+    8d. A flow has 5 more, and a row's total another for each term.
+    """
+
+    @property
+    def roundings(self) -> int:
+        flow = 8 * int(self.connectivity.forest[1].max()) + 5
+        return 2 * (flow + self.terms) + self.size
+
+    def tables(self, arithmetic: Arithmetic) -> Tables:
+        return self._evaluated(arithmetic)[:2]
+
+    def is_within(self, tolerance: float) -> bool:
+        """Whether each flow equals the flow back, to that relative error."""
+        *_, ratios = self._evaluated("float" if tolerance else "rational")
+        return bool((ratios - 1 <= tolerance).all())
+
     def _formula(self, values: Vector) -> Tables:
-        rows, ancestors = self.entries.rows, self._parents
-        upward = np.flatnonzero((self.entries.columns == ancestors[rows]) & (self.depths[rows] > 0))
+        """The law, and for each entry its chance and the ratio of its flow to the flow back."""
+        rows, reverse = self.entries.rows, self.connectivity.reverse
+        assert reverse is not None
+        ancestors, depths = self.connectivity.forest
+        upward = np.flatnonzero((self.entries.columns == ancestors[rows]) & (depths[rows] > 0))
         weights = filled(self.size, 1, like=values)
-        weights[rows[upward]] = values[self.reverse[upward]] / values[upward]
-        for _ in range(int(self.depths.max()).bit_length()):
+        weights[rows[upward]] = values[reverse[upward]] / values[upward]
+        for _ in range(int(depths.max()).bit_length()):
             weights, ancestors = weights * weights[ancestors], ancestors[ancestors]
         forward = weights[rows] * values
-        backward = forward[self.reverse]
+        backward = forward[reverse]
         flows = forward + backward
         totals = sum_by(rows, flows, self.size)
         return totals / totals.sum(), flows / totals[rows], forward / backward
 
-    def _require_stochastic(self) -> None:
-        entries = self.entries
-        if (bad := np.flatnonzero(~np.asarray(entries.values > 0, bool))).size:
-            raise InputError(
-                f"{self._entry(bad[0])} is {entries.values[bad[0]]}, which is not a probability"
-            )
-        with np.errstate(over="ignore"):
-            sums = entries.row_sums()
-        if (bad := np.flatnonzero(np.abs(sums - 1) > self._tolerance)).size:
-            by_columns = (np.abs(entries.column_sums() - 1) <= self._tolerance).all()
-            remedy = "the columns do, so transpose it" if by_columns else "normalise each row"
-            raise InputError(f"row {bad[0]} sums to {sums[bad[0]]}, not to 1; {remedy}")
 
-    def _reversed_places(self) -> Integers:
-        """Where the entry (y, x) is kept, for each entry (x, y)."""
-        forward = _pattern(self.entries)
-        backward = forward.T.tocsr()
-        one_way = (forward.sign() > backward.sign()).tocoo()
-        if one_way.nnz:
-            x, y = one_way.row[0], one_way.col[0]
-            raise InputError(
-                f"the chain is not reversible: it steps from state {x} to state {y} but never back"
-            )
-        return np.asarray(backward.data - 1)
+class Directed(Given):
+    """Any matrix. It has a law only if it has one closed class, and the law is 0 outside that."""
 
-    def _require_balanced(self) -> None:
-        *_, ratios = self._evaluated("float" if self._tolerance else "rational")
-        if (bad := np.flatnonzero(ratios - 1 > self._tolerance)).size:
-            x, y = self.entries.rows[bad[0]], self.entries.columns[bad[0]]
-            raise InputError(
-                f"the chain is not reversible: a cycle through the step from state {x} to state "
-                f"{y} is {float(ratios[bad[0]]):.12g} times as likely as the same cycle backwards"
-            )
+    is_reversible = False
 
-    def _entry(self, place: int) -> str:
-        return _entry(self.entries.rows[place], self.entries.columns[place])
+    @property
+    def roundings(self) -> int:
+        return 2 * TABLE_ROUNDINGS + self.terms
+
+    def chances(self, arithmetic: Arithmetic) -> Vector:
+        return self._evaluated(arithmetic)[0]
+
+    def tables(self, arithmetic: Arithmetic) -> Tables:
+        return self.kernel(arithmetic).law, self.chances(arithmetic)
+
+    def kernel(self, arithmetic: Arithmetic) -> Kernel:
+        return self._kernel_in_doubles if arithmetic == "float" else self._kernel(arithmetic)
+
+    @cached_property
+    def _kernel_in_doubles(self) -> Kernel:
+        return self._kernel("float")
+
+    def _kernel(self, arithmetic: Arithmetic) -> Kernel:
+        self.require_size(MAX_DIRECTED_STATES, "without reversibility, the stationary law")
+        moves, closed = self.moves(self.chances(arithmetic)), self.connectivity.recurrent
+        law = filled(self.size, 0, like=moves)
+        inside = moves[np.ix_(closed, closed)]
+        law[closed], error = stationary_law(inside, arithmetic, self.roundings)
+        return Kernel(law, moves, self.roundings, self.terms, law_error=error)
+
+    def _formula(self, values: Vector) -> Tables:
+        rows = self.entries.rows
+        return [values / sum_by(rows, values, self.size)[rows]]
 
 
-def _read(written: Any) -> tuple[Matrix, float]:
-    """The nonzero entries, and how far from stochastic and reversible rounding may leave them."""
-    if not scipy.sparse.issparse(written):
-        is_array = isinstance(written, np.ndarray) and written.dtype.kind in "iufc"
-        written = np.asarray(written, None if is_array else object)
-    shape = written.shape
-    if len(shape) != 2 or shape[0] != shape[1] or not shape[0]:
-        raise InputError(
-            f"a transition matrix is square, with rows of equal length, not of shape {shape}"
-        )
-    stored = written.nnz if scipy.sparse.issparse(written) else written.size
-    require_size(max(stored, shape[0]), MAX_ENTRIES, "the matrix has {} entries", "Make it sparse.")
-    kinds = set(map(type, written.flat)) if written.dtype == object else {written.dtype.type}
-    floats = [kind for kind in kinds if issubclass(kind, float | np.floating)]
-    if written.dtype == object:
-        written = _numbers(written, floats)
-        if not floats:
-            return Matrix.from_dense(written), 0
-    elif written.dtype.kind not in "iuf":
-        raise InputError(f"a transition matrix holds real numbers, not {written.dtype}")
-    tolerance = max(float(np.finfo(kind).eps) for kind in [float, *floats]) ** (2 / 3)
-    sparse = scipy.sparse.csr_array(written.astype(np.float64), copy=True)
-    sparse.sum_duplicates()
-    entries = sparse.tocoo()
-    # A diagonal made as 1 less the rest of its row can fall just below 0.
-    is_noise = (entries.row == entries.col) & (-tolerance < entries.data) & (entries.data < 0)
-    kept = (entries.data != 0) & ~is_noise
-    return Matrix(shape, entries.row[kept], entries.col[kept], entries.data[kept]), tolerance
+def given_chain(entries: Matrix, tolerance: float) -> Balanced | Directed:
+    """The chain is `Balanced` if it is reversible to that relative error."""
+    connectivity = Connectivity(entries)
+    if connectivity.reverse is not None:
+        balanced = Balanced(entries, connectivity)
+        if balanced.is_within(tolerance):
+            return balanced
+    return Directed(entries, connectivity)
 
 
-def _numbers(written: Vector, floats: list[type]) -> Vector:
-    """With a rational in place of each entry that is not a float."""
-    numbers, read = written.copy(), lru_cache(None, typed=True)(rational)
-    for (x, y), entry in np.ndenumerate(written):
-        if type(entry) not in floats:
-            try:
-                numbers[x, y] = read(entry) if isinstance(entry, Hashable) else rational(entry)
-            except InputError as error:
-                raise InputError(f"{_entry(x, y)}: {error}") from None
-    return numbers
+def before_rounding(chain: Directed, entries: Entries) -> Balanced | None:
+    """A reversible chain that rounding or underflow could have turned into this one, if any.
+
+    Each entry is estimated twice: as it stands, and from the step back and the stationary law. If
+    the two agree as well as the entries are known, their weighted mean is reversible.
+    """
+    digits = entries.saved_digits
+    is_short = digits and digits[0] < MIN_DIGITS_TO_BALANCE and not entries.rows_miss_one
+    is_irreducible = not chain.connectivity.labels.any()
+    if not entries.tolerance or is_short or not is_irreducible or chain.size > MAX_DIRECTED_STATES:
+        return None
+    try:
+        law, chances = chain.tables("float")
+    except Undecided:
+        return None
+    if law.min() < SMALLEST_CHANCE:
+        return None
+    mean = _balanced_mean(replace(chain.entries, values=chances).dense(), law, entries)
+    if mean is None:
+        return None
+    nearest = given_chain(Matrix.from_dense(mean), entries.tolerance)
+    return nearest if isinstance(nearest, Balanced) and nearest.classes == 1 else None
 
 
-def _entry(row: int, column: int) -> str:
-    return f"the entry in row {row}, column {column}"
-
-
-def _pattern(entries: Matrix) -> Any:
-    """The matrix that holds 1 plus the place of each entry."""
-    places = np.arange(1, len(entries.rows) + 1)
-    return scipy.sparse.csr_array((places, (entries.rows, entries.columns)), entries.shape)
-
-
-def _forest(entries: Matrix) -> tuple[Integers, Integers]:
-    """The parent and depth of each state, breadth first. A root is its own parent."""
-    graph, csgraph = _pattern(entries), scipy.sparse.csgraph
-    _, roots = np.unique(csgraph.connected_components(graph)[1], return_index=True)
-    depths, parents, _ = csgraph.dijkstra(
-        graph, indices=roots, unweighted=True, min_only=True, return_predecessors=True
-    )
-    parents[roots] = roots
-    return parents, depths.astype(np.int64)
+def _balanced_mean(forward: Floats, law: Floats, entries: Entries) -> Floats | None:
+    with np.errstate(under="ignore"):
+        odds, doubt = law / law[:, None], entries.uncertainty(forward)
+        backward, backward_doubt = odds * forward.T, odds * doubt.T
+        both = np.hypot(doubt, backward_doubt)
+        if (np.abs(forward - backward) > IMBALANCE * both).any():
+            return None
+        mean = forward * (backward_doubt / both) ** 2 + backward * (doubt / both) ** 2
+    return np.where(np.minimum(mean, mean.T) < SMALLEST_CHANCE, 0, mean)

@@ -1,7 +1,7 @@
-"""The seven chains as `Reversible` ones.
+"""The fast paths of the rigorous methods. Any other chain is taken from its definition.
 
 Each is a short formula without subtraction in a few tables of weights, so that its roundings can
-be counted by eye. The tests hold every formula against the definition in `definitions.chains`.
+be counted by eye. The tests hold every entry of `FAST_PATHS` against the definition.
 """
 
 from abc import abstractmethod
@@ -12,25 +12,31 @@ from functools import cached_property
 import numpy as np
 
 from exact.base.numbers import Integers, Vector, filled, is_zero
+from exact.certify.certifiable import Certifiable, Kernel, Walk, blocks, count_classes, least
 from exact.certify.partitions import Partitions
-from exact.certify.reversible import Kernel, Reversible, Walk, blocks, count_classes, least
 from exact.certify.rounding import TABLE_ROUNDINGS, Tables, evaluated, matrix_product
-from exact.definitions.chains import Dynamics, dynamics_on
+from exact.certify.tabulated import Defined
+from exact.definitions.chains import CHAINS, Dynamics, dynamics_on
 from exact.definitions.four_class import phi
+from exact.definitions.spin_chains import scan_from
 from exact.definitions.states import digits, numbered, product, subset_products, subsets
 from exact.models.model import Model
 from exact.models.parameters import Arithmetic, Parameters
 
 
-def reversible(model: Model, chain: str) -> Reversible:
+def certifiable(model: Model, chain: str | Dynamics) -> Certifiable:
     dynamics = dynamics_on(model, chain)
-    return _KINDS.get(chain, Glauber)(model, dynamics)
+    return FAST_PATHS.get(dynamics, Defined)(model, dynamics)
 
 
-class _Named(Reversible):
+class _Named(Certifiable):
     def __init__(self, model: Model, dynamics: Dynamics) -> None:
         self._model, self._law = model, dynamics.law
-        self.name, self.is_rational = f"{dynamics.name} on this graph", model.is_rational
+        self.name = f"{dynamics.name} on this graph"
+
+    @property
+    def is_rational(self) -> bool:
+        return self._model.is_rational
 
     @property
     def classes(self) -> int:
@@ -123,7 +129,7 @@ class SwendsenWang(_Named):
 
     @property
     def size(self) -> int:
-        return 1 << self._model.n - 1
+        return int(2 ** (self._model.n - 1))
 
     def kernel(self, arithmetic: Arithmetic) -> Kernel:
         return self._kernel_and_rarest(arithmetic)[0]
@@ -179,8 +185,33 @@ class SwendsenWangOnClusters(SwendsenWang):
         return Partitions(self._model)
 
 
-_KINDS: dict[str, Callable[[Model, Dynamics], Reversible]] = {
-    "sw": SwendsenWang,
-    "sw-cluster": SwendsenWangOnClusters,
-    "single-bond": SingleBond,
+class Scan(_Named):
+    @property
+    def size(self) -> int:
+        return self._law.size(self._model.graph)
+
+    @property
+    def is_reversible(self) -> bool:
+        """Only where no two spins interact, so that one step draws from the law."""
+        return not self._model.log_beta.any()
+
+    def kernel(self, arithmetic: Arithmetic) -> Kernel:
+        law, moves = evaluated(lambda law: (law, scan_from(law)), self._tables, arithmetic)
+        np.fill_diagonal(moves, filled(1, 0, like=law))
+        roundings = self._model.n * (2 * TABLE_ROUNDINGS + 3)
+        return Kernel(law, moves, roundings, self.size)
+
+    def _tables(self, arithmetic: Arithmetic) -> Tables:
+        return [self._law.probabilities(self._parameters(arithmetic))]
+
+
+FAST_PATHS: dict[Dynamics, Callable[[Model, Dynamics], Certifiable]] = {
+    CHAINS["sw"]: SwendsenWang,
+    CHAINS["sw-cluster"]: SwendsenWangOnClusters,
+    CHAINS["single-bond"]: SingleBond,
+    CHAINS["glauber-ising"]: Glauber,
+    CHAINS["glauber-cluster"]: Glauber,
+    CHAINS["glauber-subgraph"]: Glauber,
+    CHAINS["glauber-grand"]: Glauber,
+    CHAINS["scan"]: Scan,
 }

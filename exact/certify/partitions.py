@@ -11,7 +11,7 @@ import numpy as np
 from exact.base.errors import require_size
 from exact.base.matrix import sum_by
 from exact.base.numbers import Integers, Vector, filled, is_zero
-from exact.certify.reversible import least, least_by
+from exact.certify.certifiable import least, least_by
 from exact.certify.rounding import Tables
 from exact.definitions.states import monochromatic, product, subset_products, subsets
 from exact.models.model import Model
@@ -26,7 +26,7 @@ class Partitions:
     """Those that edges with beta > 1 can make. Each is listed as the cluster of each vertex."""
 
     def __init__(self, model: Model) -> None:
-        cuts = 1 << model.n - 1
+        cuts = 2 ** (model.n - 1)
         limit = min(MAX_PARTITIONS, MAX_ENTRIES // cuts)
         self._edges = np.flatnonzero(
             ~is_zero(model.edge_values.rationals() - int(model.is_rational))
@@ -36,7 +36,8 @@ class Partitions:
         for u, v in model.graph.edges[self._edges]:
             joined = (clusters[:, u] | clusters[:, v])[:, None]
             both = np.vstack([clusters, np.where(clusters & joined, joined, clusters)])
-            keys = np.bitwise_count((both & -both) - 1) @ 16 ** np.arange(model.n)
+            lowest_vertex = np.bitwise_count((both & -both) - 1)
+            keys = lowest_vertex @ 16 ** np.arange(model.n)
             _, kept, merge = np.unique(keys, return_index=True, return_inverse=True)
             clusters = both[kept]
             self._merges.append(merge)
@@ -57,7 +58,7 @@ class Partitions:
         fields, n = subset_products(x.lam), x.graph.n
         is_lowest = (self._clusters & -self._clusters) == 1 << np.arange(n)
         colourings = np.where(is_lowest, (1 + fields)[self._clusters], 1).prod(axis=1)
-        z, cuts = (total * colourings).sum(), np.arange(1 << n - 1)
+        z, cuts = (total * colourings).sum(), np.arange(2 ** (n - 1))
         agreeing = product(x.beta, monochromatic(x.graph, subsets(n)[:, cuts]))
         rarest = np.array([least(lightest * colourings) / z])
         sides = fields[cuts] + fields[~cuts]

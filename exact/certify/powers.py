@@ -20,7 +20,7 @@ from flint import fmpq
 
 from exact.base.numbers import Flags, Integers, Number, Vector
 from exact.base.precision import working_bits
-from exact.certify.reversible import Walk, blocks
+from exact.certify.certifiable import Walk, blocks
 from exact.certify.rounding import NEGLIGIBLE, matrix_product, relative_error
 from exact.models.parameters import Arithmetic
 
@@ -65,7 +65,7 @@ class Powers:
             # Their length grows with the time, so they go only a little past the tie.
             self._last_level = level = search.at_least.bit_length()
             denominator = math.lcm(*{int(x.q) for x in self._walk.step.flat})
-            self._bits = max(denominator.bit_length() << level, 64)
+            self._bits = max(denominator.bit_length() * 2**level, 64)
         with suppress(_TooClose):
             if search.at_least or self._far(search, np.array([1 - self._walk.rarest]), 0).any():
                 search.at_least = max(search.at_least, 1)
@@ -79,9 +79,9 @@ class Powers:
         time, level, rising = 0, 0, True
         while True:
             distances = self._distances(later)
-            if (far := self._far(search, distances, time + (1 << level))).any():
+            if (far := self._far(search, distances, time + 2**level)).any():
                 order = np.flatnonzero(far)[np.argsort(-distances[far].astype(np.float64))]
-                rows, starts, time = later[order], starts[order], time + (1 << level)
+                rows, starts, time = later[order], starts[order], time + 2**level
                 if time >= search.at_least:
                     search.at_least, search.starts = time + 1, starts
                 # The scouts only guess, so a single step that is still far starts a new ascent.
@@ -93,13 +93,13 @@ class Powers:
                 return
             while level and self._overshoots(search, rows, time, level):
                 level, rising = level - 1, False
-            later = self._later(rows, starts if time == 1 << level else None, level)
+            later = self._later(rows, starts if time == 2**level else None, level)
 
     def _overshoots(self, search: Search, rows: Vector, time: int, level: int) -> bool:
         if len(rows) <= 8 * SCOUTS:
             return False
         later = self._later(rows[:SCOUTS], None, level)
-        near_below, _ = self._margins(search, time + (1 << level))
+        near_below, _ = self._margins(search, time + 2**level)
         return bool((self._distances(later) <= near_below).all())
 
     def _later(self, rows: Vector, doubled: Integers | None, level: int) -> Vector:
@@ -112,18 +112,20 @@ class Powers:
         squares = self._squares
         in_next_square = doubled is not None and self._walk.first is None
         while len(squares) <= level + in_next_square:
-            if 2 * (len(rows) + SCOUTS) << max(level + 1 - len(squares), 0) < len(squares[0]):
+            products = 2 ** max(level + 1 - len(squares), 0)
+            rows_to_multiply = 2 * products * (len(rows) + SCOUTS)
+            if rows_to_multiply < len(squares[0]):
                 break
             self._square()
         if in_next_square and len(squares) > level + 1:
             return np.asarray(squares[level + 1][doubled])
         rung = min(level, len(squares) - 1)
-        for _ in range(1 << level - rung):
+        for _ in range(2 ** (level - rung)):
             rows = self._product(rows, squares[rung])
         return rows
 
     def _square(self) -> None:
-        power, steps = self._squares[-1], 1 << len(self._squares) - 1
+        power, steps = self._squares[-1], 2 ** (len(self._squares) - 1)
         sparse = self._walk.sparse_step
         if sparse is not None and SPARSE_COST * steps * sparse.nnz < power.size:
             for _ in range(steps):
@@ -155,7 +157,7 @@ class Powers:
         roundings = (time + 3) * (walk.roundings + len(walk.step) + 1) + 2 * len(walk.law)
         if roundings > 2**40:
             raise _TooClose
-        epsilon, slack = float(search.epsilon), relative_error(roundings)
+        epsilon, slack = float(search.epsilon), relative_error(roundings) + walk.law_error
         return epsilon - slack, epsilon + slack
 
     def _product(self, left: Vector, right: Vector) -> Vector:

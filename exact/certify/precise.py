@@ -15,33 +15,36 @@ from collections.abc import Callable
 import numpy as np
 from flint import arb, arb_mat
 
+from exact.base.errors import Undecided
 from exact.base.numbers import Vector, ball, filled
 from exact.base.precision import working_precision
 from exact.base.progress import progress
+from exact.certify.certifiable import Certifiable, Kernel
 from exact.certify.eigenvalue import least_eigenvalue
-from exact.certify.named import reversible
-from exact.certify.reversible import Kernel, Reversible
-from exact.certify.rounding import NEGLIGIBLE, as_array, matrix_product, relative_error
+from exact.certify.named import certifiable
+from exact.certify.rounding import MAX_BITS, NEGLIGIBLE, as_array, matrix_product, relative_error
+from exact.definitions.chains import Dynamics
 from exact.models.model import Model
 
-MAX_STATES = 1024
+MAX_PRECISE_STATES = 1024
 
 
-def precise_gap(model: Model, chain: str, bits: int = 53) -> arb:
+def precise_gap(model: Model, chain: str | Dynamics, bits: int = 53) -> arb:
     """A ball around the gap whose radius is at most 2^-bits of it.
 
     >>> print(precise_gap(Model("path:2", coupling=1000), "glauber-ising").str(12, radius=False))
     2.57653587296e-869
     """
-    return refine(reversible(model, chain), bits)
+    return refine(certifiable(model, chain), bits)
 
 
-def refine(chain: Reversible, bits: int) -> arb:
-    chain.require_size(MAX_STATES, "the gap in high precision")
+def refine(chain: Certifiable, bits: int) -> arb:
+    chain.require_size(MAX_PRECISE_STATES, "the gap in high precision")
+    chain.require_reversible()
     if chain.classes > 1:
         return arb(0)
     precision = bits + 128
-    while True:
+    while precision <= bits + MAX_BITS:
         with working_precision(precision), np.errstate(all="ignore"):
             kernel = chain.kernel("ball")
             if len(kernel.law) == 1:
@@ -49,6 +52,7 @@ def refine(chain: Reversible, bits: int) -> arb:
             if (gap := _gap(kernel, bits)) is not None:
                 return gap
         precision *= 2
+    raise Undecided(f"no precision within reach gives the gap of {chain.name}")
 
 
 def _gap(kernel: Kernel, bits: int) -> arb | None:

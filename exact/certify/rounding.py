@@ -14,6 +14,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 from flint import arb, arb_mat, fmpq_mat
 
+from exact.base.errors import Undecided
 from exact.base.numbers import Floats, Vector, is_zero, vector
 from exact.base.precision import working_precision
 from exact.models.parameters import Arithmetic
@@ -24,6 +25,8 @@ NEGLIGIBLE = 2.0**-400
 SAFE_RANGE = 2.0**1000
 TABLE_ROUNDINGS = 3
 """Those of a double made from a ball with 64 good bits, however the conversion rounds."""
+MAX_BITS = 2**17
+_UNDERFLOW = arb(2) ** -1100
 
 type Tables = Sequence[Vector]
 
@@ -45,7 +48,7 @@ def evaluated(
         with np.errstate(all="ignore"):
             return formula(*tables(arithmetic))
     bits = 128
-    while True:
+    while bits <= MAX_BITS:
         with working_precision(bits), np.errstate(all="ignore"):
             balls = tables("ball")
             if all(map(_accurate, balls)):
@@ -57,6 +60,7 @@ def evaluated(
                 if all(map(_accurate, results)):
                     return [result.astype(np.float64) for result in results]
         bits *= 2
+    raise Undecided(f"{MAX_BITS:,} bits do not give this chain's chances to a double's accuracy")
 
 
 def matrix_product(left: Vector, right: Vector, arithmetic: Arithmetic) -> Vector:
@@ -71,7 +75,9 @@ def as_array(matrix: arb_mat | fmpq_mat) -> Vector:
 
 
 def _accurate(balls: Vector) -> bool:
-    return all(x.rel_accuracy_bits() >= 64 for x in balls.flat if isinstance(x, arb))
+    """Each ball has 64 good bits, or is so small that its double is 0 in any case."""
+    rough = (x for x in balls.flat if isinstance(x, arb) and x.rel_accuracy_bits() < 64)
+    return all(abs(x) < _UNDERFLOW for x in rough)
 
 
 def _normal_doubles(balls: Vector) -> Floats:

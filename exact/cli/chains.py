@@ -1,4 +1,4 @@
-"""`ising-exact gap`, `spectrum` and `mixing`, of a model's chain or of the user's own matrix."""
+"""The commands about a chain: a model's, or the user's own matrix."""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -12,12 +12,14 @@ import exact
 from exact.base.errors import InputError, TooLarge, Undecided
 from exact.cli.answers import Answer, spelled
 from exact.cli.app import examples
-from exact.cli.model_options import GivenModel, option
+from exact.cli.model_options import option
 from exact.cli.question import Question, with_question
-lazy from exact.base.numbers import Floats
+lazy from exact.certify.enclosure import Enclosure
+lazy from exact.markov_chain import MarkovChain
 
 CHAIN_NAMES = (
-    "sw, sw-cluster, single-bond, glauber-ising, glauber-cluster, glauber-subgraph or glauber-grand"
+    "sw, sw-cluster, single-bond, glauber-ising, glauber-cluster, glauber-subgraph, glauber-grand, "
+    "metropolis, scan, wolff, or one from --define"
 )
 NARROW = 1e-9
 """Bounds of this relative width give the gap to as many digits as are shown."""
@@ -26,7 +28,7 @@ GAP_EXAMPLES = examples(
     "ising-exact gap --graph petersen --beta 2 --lambda 1/2 --chain sw",
     "ising-exact gap --graph cycle:6 --coupling -0.5 --chain glauber-ising --certify",
     "ising-exact gap --graph complete:5 --beta 1.1..10 --points 50 --chain sw --csv gaps.csv",
-    "ising-exact gap --matrix transitions.npy",
+    "ising-exact gap --matrix transitions.npy --absolute",
 )
 SPECTRUM_EXAMPLES = examples(
     "ising-exact spectrum --graph cycle:4 --beta 2 --chain glauber-cluster",
@@ -36,40 +38,17 @@ MIXING_EXAMPLES = examples(
     "ising-exact mixing --graph grid:2x3 --beta 3 --chain sw",
     "ising-exact mixing --graph path:5 --beta 2 --chain single-bond --epsilon 1/100",
 )
-
-
-@dataclass(frozen=True)
-class NamedChain:
-    """A model's chain, with the methods of a `TransitionMatrix`."""
-
-    model: GivenModel
-    name: str
-
-    def gap(self) -> float:
-        return exact.gap(self.model, self.name)
-
-    def certified_gap(self) -> exact.Enclosure:
-        return exact.certified_gap(self.model, self.name)
-
-    def spectrum(self, top: int | None) -> Floats:
-        return exact.spectrum(self.model, self.name, top)
-
-    def mixing_time(self, epsilon: str) -> int:
-        return exact.mixing_time(self.model, self.name, epsilon)
-
-
-type Chain = NamedChain | exact.TransitionMatrix
+STATIONARY_EXAMPLES = examples("ising-exact stationary --matrix transitions.csv")
 
 
 @dataclass(frozen=True)
 class ChainQuestion(Question):
     chain: Annotated[str | None, option("--chain", "C", f"{CHAIN_NAMES}.")] = None
     matrix: Annotated[
-        Path | None,
-        option("--matrix", "FILE", "Instead, your own reversible chain: .npy, .npz or CSV."),
+        Path | None, option("--matrix", "FILE", "Instead, a file with your own transition matrix.")
     ] = None
 
-    def answer_for_chain(self, solve: Callable[[Chain], Answer]) -> None:
+    def answer_for_chain(self, solve: Callable[[MarkovChain], Answer]) -> None:
         name, path = self.chain, self.matrix
         if path is not None:
             if self != ChainQuestion(matrix=path, csv=self.csv, as_json=self.as_json):
@@ -78,12 +57,19 @@ class ChainQuestion(Question):
         elif name is None:
             raise InputError(f"give --chain, one of {CHAIN_NAMES}; or give --matrix FILE")
         else:
-            self.answer(lambda model: solve(NamedChain(model, name)))
+            self.answer(lambda model: solve(exact.chain(model, name)))
 
 
-def _answer_for_file(path: Path, solve: Callable[[Chain], Answer]) -> Answer:
+def _answer_for_file(path: Path, solve: Callable[[MarkovChain], Answer]) -> Answer:
     chain = exact.TransitionMatrix(exact.read_matrix(path))
-    return solve(chain) | ({"adjustment": chain.adjustment} if chain.adjustment else {})
+    answer = solve(chain)
+    # Eigenvalues, probabilities and distances are known to as many places as a gap near 1.
+    size = None if "t_mix" in answer else answer.get("gap", 0.9)
+    if size and (digits := chain.supported_digits(size)):
+        answer["digits"] = digits
+    if chain.adjustment:
+        answer["adjustment"] = chain.adjustment
+    return answer
 
 
 @with_question
@@ -92,20 +78,46 @@ def gap(
     certify: Annotated[
         bool, typer.Option("--certify", help="Add rational bounds that rigorously enclose it.")
     ] = False,
+    absolute: Annotated[
+        bool, typer.Option("--absolute", help="Count negative and complex eigenvalues by modulus.")
+    ] = False,
 ) -> None:
     """The spectral gap of a chain: 1 less its second eigenvalue."""
-    question.answer_for_chain(_certified if certify else lambda chain: {"gap": chain.gap()})
+
+    def solve(chain: MarkovChain) -> Answer:
+        if absolute:
+            estimate, enclose = chain.absolute_gap, chain.certified_absolute_gap
+        else:
+            estimate, enclose = chain.gap, chain.certified_gap
+        answer = _certified(enclose(), estimate) if certify else {"gap": estimate()}
+        return answer if absolute else answer | _smaller_absolute_gap(chain, answer["gap"])
+
+    question.answer_for_chain(solve)
 
 
-def _certified(chain: Chain) -> Answer:
+def _certified(bounds: Enclosure, estimate: Callable[[], float]) -> Answer:
     """The gap is null where it is too small for a double, or where only wide bounds are known."""
-    bounds, estimate = chain.certified_gap(), None
+    value = None
     if bounds.upper == 0 or (bounds.relative_width <= NARROW and bounds.lower > 2.0**-1022):
-        estimate = float((bounds.lower + bounds.upper) / 2)
+        value = float(bounds)
     else:
         with suppress(TooLarge, Undecided):
-            estimate = min(max(float(bounds.lower), chain.gap()), float(bounds.upper))
-    return {"gap": estimate, "lower": spelled(bounds.lower), "upper": spelled(bounds.upper)}
+            value = min(max(float(bounds.lower), estimate()), float(bounds.upper))
+    return {"gap": value, "lower": spelled(bounds.lower), "upper": spelled(bounds.upper)}
+
+
+def _smaller_absolute_gap(chain: MarkovChain, gap: float | None) -> Answer:
+    """The gap alone would overstate how fast a chain with an eigenvalue near -1 mixes."""
+    if not gap or chain.is_down_up:
+        return {}
+    try:
+        absolute = chain.absolute_gap()
+    except (TooLarge, Undecided) as error:
+        return {"note": f"The absolute gap may be smaller, but is not known: {error}"}
+    if absolute >= gap * (1 - NARROW):
+        return {}
+    note = "A negative eigenvalue makes the absolute gap smaller, and that governs the mixing."
+    return {"absolute_gap": absolute, "note": note}
 
 
 @with_question
@@ -113,17 +125,46 @@ def spectrum(
     question: ChainQuestion,
     top: Annotated[int | None, option("--top", "K", "Only the K largest.")] = None,
 ) -> None:
-    """The eigenvalues of a chain, largest first, with their repeats."""
-    question.answer_for_chain(lambda chain: {"eigenvalues": chain.spectrum(top).tolist()})
+    """The eigenvalues of a chain, largest first, with their repeats.
+
+    Those of a chain that is not reversible come in the order of their moduli.
+    """
+
+    def solve(chain: MarkovChain) -> Answer:
+        values = chain.spectrum(top)
+        answer = {"eigenvalues": values.real.tolist()}
+        return answer if chain.is_reversible else answer | {"imaginary_parts": values.imag.tolist()}
+
+    question.answer_for_chain(solve)
 
 
 @with_question
 def mixing(
     question: ChainQuestion,
-    epsilon: Annotated[str, option("--epsilon", "E", "The distance. Default: 1/4.")] = "1/4",
+    epsilon: Annotated[str | None, option("--epsilon", "E", "The distance. Default: 1/4.")] = None,
+    curve: Annotated[
+        int | None, option("--curve", "T", "Instead, the distance after each of T steps.")
+    ] = None,
 ) -> None:
     """The mixing time of a chain, from its worst start.
 
     It is the least number of steps that leaves a total variation distance of epsilon or less.
     """
-    question.answer_for_chain(lambda chain: {"t_mix": chain.mixing_time(epsilon)})
+    if curve is None:
+        distance = "1/4" if epsilon is None else epsilon
+        question.answer_for_chain(lambda chain: {"t_mix": chain.mixing_time(distance)})
+    elif epsilon is None:
+        question.answer_for_chain(lambda chain: {"distances": chain.distance_curve(curve).tolist()})
+    else:
+        raise InputError("give --epsilon or --curve, not both")
+
+
+@with_question
+def stationary(question: ChainQuestion) -> None:
+    """The stationary law of a chain."""
+    question.answer_for_chain(
+        lambda chain: {
+            "states": chain.state_numbers().tolist(),
+            "stationary_law": chain.stationary_law().tolist(),
+        }
+    )

@@ -1,7 +1,7 @@
-"""The seven Markov chains, written out from their definitions.
+"""Markov chains, written out from their definitions: the paper's seven, and three more on spins.
 
-Each is a down walk followed by an up walk (Section 2.3), on the support of its law. Glauber
-dynamics is heat-bath and not lazy. Nothing here is reversible by construction, or fast.
+Each of the seven is a down walk followed by an up walk (Section 2.3), on the support of its law.
+Glauber dynamics is heat-bath and not lazy. Nothing here is reversible by construction, or fast.
 """
 
 from collections.abc import Callable
@@ -14,8 +14,10 @@ import numpy as np
 from exact.base.errors import InputError, require_size
 from exact.base.matrix import Matrix, sum_by
 from exact.base.numbers import Integers, Vector, filled, is_zero
+from exact.definitions import spin_chains
 from exact.definitions.joint import Joint
 from exact.definitions.laws import LAWS, Law, evaluate, joint_size, require_tabulable, rounded
+from exact.definitions.settings import Adjustable, looked_up
 from exact.definitions.states import digits
 from exact.models.graph import Graph
 from exact.models.model import Model
@@ -37,6 +39,16 @@ class Chain:
     middle: Integers
     down: Matrix
     up: Matrix
+    has_halves: bool = True
+    """If not, `down` is the whole step and `up` does nothing."""
+
+    @classmethod
+    def of_matrix(cls, law: Vector, matrix: Matrix) -> Self:
+        """A chain that is not given as two walks, on the states that its law allows."""
+        states = np.flatnonzero(~is_zero(law))
+        step = matrix if len(states) == len(law) else matrix.restricted(states, states)
+        stay = Matrix.from_map(np.arange(len(states)), len(states), like=law)
+        return cls(states, law[states], states, step, stay, has_halves=False)
 
     @classmethod
     def on_support(cls, law: Vector, down: Matrix, up: Matrix) -> Self:
@@ -49,6 +61,8 @@ class Chain:
     @cached_property
     def matrix(self) -> Matrix:
         """The transition matrix."""
+        if not self.has_halves:
+            return self.down
         terms = np.bincount(self.up.rows, minlength=len(self.middle))[self.down.columns].sum()
         require_size(int(terms), MAX_PRODUCT_TERMS, "this transition matrix sums {} terms")
         return self.down @ self.up
@@ -63,7 +77,8 @@ def glauber(law: Vector, sites: int, base: int) -> Chain:
     size = len(law)
     state = np.tile(np.flatnonzero(~is_zero(law)), sites)
     site = np.repeat(np.arange(sites), len(state) // sites)
-    rest = site * size + state - digits(sites, base)[site, state] * base**site
+    forgotten = digits(sites, base)[site, state] * base**site
+    rest = site * size + state - forgotten
     down = Matrix.of((size, sites * size), state, rest, filled(len(state), 1, law) / sites)
     chances = law[state] / sum_by(rest, law[state], sites * size)[rest]
     return Chain.on_support(law, down, Matrix.of((sites * size, size), rest, state, chances))
@@ -95,56 +110,103 @@ def _single_bond(x: Parameters) -> Chain:
     return Chain.on_support(LAWS["cluster"].probabilities(x), down, up)
 
 
-@dataclass(frozen=True)
-class Dynamics:
-    """A named rule that gives a chain for each model."""
+def _on_spins(moves: Callable[[Parameters], Matrix], x: Parameters) -> Chain:
+    return Chain.of_matrix(LAWS["ising"].probabilities(x), moves(x))
 
-    name: str
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Dynamics(Adjustable):
+    """A named rule that gives a chain for each model. Every method can work from `define` alone."""
+
     law: Law
     define: Callable[[Parameters], Chain]
-    uses_joint: bool = False
+    entries: Callable[[Graph], int]
+    """The size of what `define` builds; for a plain function, which counts its own, the states."""
+    needs_ferromagnet: bool = False
+    is_down_up: bool = False
+    """Whether its two halves are adjoint. Then it is reversible, with no negative eigenvalue."""
+    is_plain: bool = False
+    """Whether a user's function gives its law or its moves."""
 
     def require_defined(self, model: Model) -> None:
-        if self.uses_joint:
+        self.require_set()
+        if self.needs_ferromagnet:
             model.require_ferromagnet(self.name)
         self.law.require_defined(model)
         if not self.law.sites(model.graph):
             raise InputError(f"{self.name} moves on edges, and the graph has none")
 
-    def entries(self, graph: Graph) -> int:
-        """A bound on the number of entries in each half."""
-        per_state = 1 if self.name.startswith("sw") else self.law.sites(graph)
-        return per_state * (joint_size(graph) if self.uses_joint else self.law.size(graph))
 
+def glauber_on(law: Law) -> Dynamics:
+    """The heat-bath dynamics that every law brings."""
+    return Dynamics(
+        f"glauber-{law.name}",
+        law,
+        partial(_glauber_on, law),
+        lambda graph: law.sites(graph) * law.size(graph),
+        is_down_up=True,
+        is_plain=law.is_plain,
+        settings=law.settings,
+        rebuild=lambda settings: glauber_on(law.at(settings)),
+    )
+
+
+_through_the_joint_law = partial(Dynamics, needs_ferromagnet=True, is_down_up=True)
 
 CHAINS = {
     dynamics.name: dynamics
     for dynamics in (
-        Dynamics("sw", LAWS["ising"], _swendsen_wang, uses_joint=True),
-        Dynamics("sw-cluster", LAWS["cluster"], _swendsen_wang_on_clusters, uses_joint=True),
-        Dynamics("single-bond", LAWS["cluster"], _single_bond, uses_joint=True),
-        *(
-            Dynamics(f"glauber-{name}", law, partial(_glauber_on, law))
-            for name, law in LAWS.items()
+        _through_the_joint_law("sw", LAWS["ising"], _swendsen_wang, joint_size),
+        _through_the_joint_law(
+            "sw-cluster", LAWS["cluster"], _swendsen_wang_on_clusters, joint_size
+        ),
+        _through_the_joint_law(
+            "single-bond", LAWS["cluster"], _single_bond, lambda graph: graph.m * joint_size(graph)
+        ),
+        *map(glauber_on, LAWS.values()),
+        Dynamics(
+            "metropolis",
+            LAWS["ising"],
+            partial(_on_spins, spin_chains.metropolis),
+            lambda graph: graph.n * 2**graph.n,
+        ),
+        Dynamics(
+            "scan",
+            LAWS["ising"],
+            partial(_on_spins, spin_chains.scan),
+            lambda graph: 4**graph.n // 2,
+        ),
+        Dynamics(
+            "wolff",
+            LAWS["ising"],
+            partial(_on_spins, spin_chains.wolff),
+            lambda graph: 2 * 3**graph.n,
+            needs_ferromagnet=True,
         ),
     )
 }
+"""Every chain by its name. `define_law` and `define_chain` add to it."""
+
+PAPER_CHAINS = tuple(name for name, dynamics in CHAINS.items() if dynamics.is_down_up)
 
 
-def dynamics_on(model: Model, name: str) -> Dynamics:
+def dynamics_named(name: str | Dynamics) -> Dynamics:
+    return name if isinstance(name, Dynamics) else looked_up("chain", CHAINS, name)
+
+
+def dynamics_on(model: Model, name: str | Dynamics) -> Dynamics:
     """The dynamics of that name, once it is known to be defined for the model."""
-    if name not in CHAINS:
-        raise InputError(f"there is no chain {name!r}; choose from {', '.join(CHAINS)}")
-    CHAINS[name].require_defined(model)
-    return CHAINS[name]
+    dynamics = dynamics_named(name)
+    dynamics.require_defined(model)
+    return dynamics
 
 
-def chain(model: Model, name: str, *, arithmetic: Arithmetic = "float") -> Chain:
+def chain(model: Model, name: str | Dynamics, *, arithmetic: Arithmetic = "float") -> Chain:
     """The chain with its two halves written out.
 
     >>> chain(Model("path:2", beta=2), "sw-cluster", arithmetic="rational").matrix.dense().tolist()
     [[3/4, 1/4], [1/2, 1/2]]
     """
     dynamics = dynamics_on(model, name)
-    require_tabulable(dynamics.entries(model.graph), model, arithmetic, name)
-    return evaluate(dynamics.define, model, arithmetic, Chain.rounded)
+    require_tabulable(dynamics.entries(model.graph), model, arithmetic, dynamics.name)
+    return evaluate(dynamics.define, model, arithmetic, Chain.rounded, is_plain=dynamics.is_plain)

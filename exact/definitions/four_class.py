@@ -46,10 +46,26 @@ def cut_law(x: Parameters) -> Vector:
 
 
 def phi(x: Parameters) -> Vector:
-    """phi(A) for every set A of vertices, in O(3^n) operations.
+    """phi(A) for every set A of vertices, in O(3^n) operations."""
+    return np.array(_cluster_sums(x)[-1])
 
-    Row r < n of `table` holds the chance that percolation connects A and vertex r, for A below r,
-    and row n holds phi. Each is a sum over the cluster, inside A, of the highest vertex of A.
+
+def connection(x: Parameters) -> Vector:
+    """For every set of vertices, the chance that percolation inside it makes one cluster."""
+    table = _cluster_sums(x)
+    by_highest = [table[top, : 2**top] for top in range(x.graph.n)]
+    return np.concatenate([filled(1, 0, like=x.lam), *by_highest])
+
+
+def separation(x: Parameters) -> Vector:
+    """For each of the `disjoint_pairs` of sets, the chance that no open edge joins the two."""
+    return _between(subset_products(edge_matrix(x.graph, 1 / x.beta, elsewhere=1)))[-1]
+
+
+def _cluster_sums(x: Parameters) -> Vector:
+    """Row r < n holds the chance that percolation connects A and vertex r, for A below r.
+
+    Row n holds phi. Each is a sum over the cluster, inside A, of the highest vertex of A.
     """
     n = x.graph.n
     closed, opened = (
@@ -66,7 +82,7 @@ def phi(x: Parameters) -> Vector:
         rest = table[top + 1 :, :size] * apart[top, :size]
         sums = _convolved(cluster, rest, between[low], apart[low:top])
         table[top + 1 :, size : 2 * size] = sums
-    return np.array(table[n])
+    return table
 
 
 @cache
@@ -79,8 +95,7 @@ def disjoint_pairs(k: int) -> tuple[Integers, Integers]:
 def _rows_of_cuts(x: Parameters) -> Vector:
     n, classes = x.graph.n, phi(x)
     first, second = disjoint_pairs(n)
-    *_, between = _between(subset_products(edge_matrix(x.graph, 1 / x.beta, elsewhere=1)))
-    split = classes[first] * classes[second] * between
+    split = classes[first] * classes[second] * separation(x)
     code, t = numbered(digits(n), base=3), np.arange(2**n)
     s = t[: 2 ** (n - 1), None]
     inside, outside = split[code[s] + code[s & t]], split[code[~s] + code[~s & t]]

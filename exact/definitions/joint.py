@@ -48,8 +48,8 @@ class Joint:
 
     def forget_edge(self, e: int) -> Matrix:
         """The down walk at edge e. Its result is written as the pair in which e is closed."""
-        keys = self.edge_sets << self._graph.n | self.spins
-        closed = np.searchsorted(keys, keys & ~(1 << self._graph.n + e))
+        keys = self.edge_sets * 2**self._graph.n + self.spins
+        closed = np.searchsorted(keys, keys & ~(2 ** (self._graph.n + e)))
         return Matrix.from_map(closed, self.size, self._x.lam)
 
     def redraw_edge(self, e: int) -> Matrix:

@@ -1,14 +1,16 @@
-"""The four laws of a model on its vertices or edges, and the joint law of spins and edges."""
+"""Laws on a model's vertices or edges: the paper's four, and the joint law of spins and edges."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
 
-from exact.base.errors import InputError, require_size
+from exact.base.errors import require_size
 from exact.base.matrix import Matrix
-from exact.base.numbers import Vector
+from exact.base.numbers import Flags, Vector, is_zero
 from exact.base.precision import working_precision
+from exact.definitions.settings import Adjustable, looked_up
 from exact.definitions.weights import (
     cluster_weights,
     grand_weights,
@@ -23,17 +25,21 @@ from exact.models.parameters import Arithmetic, Parameters
 MAX_ENTRIES = {"float": 2**29, "rational": 2**25, "ball": 2**25}
 """The most that a definition may tabulate: configurations times vertices and edges."""
 
+MAX_CANCELLED_BITS = 2**14
 
-@dataclass(frozen=True)
-class Law:
-    """`base` values at each vertex or edge, and the weights that Proposition 2.1 makes match."""
 
-    name: str
+@dataclass(frozen=True, eq=False, repr=False)
+class Law(Adjustable):
+    """`base` values at each vertex or edge, and a weight for each configuration."""
+
     title: str
     on_edges: bool
     base: int
     weights: Callable[[Parameters], Vector]
+    needs_ferromagnet: bool = False
     uses_eta: bool = False
+    is_plain: bool = False
+    """Whether a user's function gives the weights. It may subtract, and compare."""
 
     def sites(self, graph: Graph) -> int:
         return graph.m if self.on_edges else graph.n
@@ -45,9 +51,18 @@ class Law:
         weights = self.weights(x)
         return np.asarray(weights / weights.sum())
 
+    def support(self, model: Model) -> Flags:
+        """Whether each configuration has weight. A probability can be too small for a double."""
+
+        def has_weight(x: Parameters) -> Flags:
+            return ~is_zero(self.weights(x))
+
+        return evaluate(has_weight, model, "float", np.asarray, is_plain=self.is_plain)
+
     def require_defined(self, model: Model) -> None:
         """Refuse a model that would give some configuration a negative weight."""
-        if self.on_edges:
+        self.require_set()
+        if self.needs_ferromagnet:
             model.require_ferromagnet(self.title)
         if self.uses_eta:
             model.require_consistent_fields(self.title)
@@ -63,6 +78,7 @@ LAWS = {
             True,
             2,
             lambda x: cluster_weights(x.graph, x.p_cluster, x.lam, closed=1 / x.beta),
+            needs_ferromagnet=True,
         ),
         Law(
             "subgraph",
@@ -70,6 +86,7 @@ LAWS = {
             True,
             2,
             lambda x: subgraph_weights(x.graph, x.p_subgraph, x.eta),
+            needs_ferromagnet=True,
             uses_eta=True,
         ),
         Law(
@@ -78,24 +95,32 @@ LAWS = {
             True,
             3,
             lambda x: grand_weights(x.graph, x.p_subgraph, x.eta, closed=1 / x.beta),
+            needs_ferromagnet=True,
             uses_eta=True,
         ),
     )
 }
 
 
-def law(model: Model, name: str = "ising", *, arithmetic: Arithmetic = "float") -> Vector:
+def law_named(name: str | Law) -> Law:
+    return name if isinstance(name, Law) else looked_up("law", LAWS, name)
+
+
+def law(model: Model, name: str | Law = "ising", *, arithmetic: Arithmetic = "float") -> Vector:
     """The probability of each configuration. Vertex or edge i is digit i of its index.
+
+    Args:
+        model: The graph and its parameters.
+        name: `ising`, `cluster`, `subgraph`, `grand`, or a law of your own.
+        arithmetic: "float" for doubles, "rational" for fractions or "ball" for enclosures.
 
     >>> law(Model("path:2", beta=2, lam=2), arithmetic="rational").tolist()
     [1/7, 1/7, 1/7, 4/7]
     """
-    if name not in LAWS:
-        raise InputError(f"there is no law {name!r}; choose from {', '.join(LAWS)}")
-    chosen = LAWS[name]
+    chosen = law_named(name)
     chosen.require_defined(model)
     require_tabulable(chosen.size(model.graph), model, arithmetic, chosen.title)
-    return evaluate(chosen.probabilities, model, arithmetic, rounded)
+    return evaluate(chosen.probabilities, model, arithmetic, rounded, is_plain=chosen.is_plain)
 
 
 def joint_law(model: Model, *, arithmetic: Arithmetic = "float") -> Matrix:
@@ -117,7 +142,7 @@ def joint_size(graph: Graph) -> int:
     Adding an edge doubles the sum at most, and multiplies it by 3/2 if the edge joins two parts.
     """
     forest = graph.n - 1 - int(graph.components().max())
-    return int(3**forest << graph.n + graph.m - 2 * forest)
+    return int(3**forest * 2 ** (graph.n + graph.m - 2 * forest))
 
 
 def require_tabulable(size: int, model: Model, arithmetic: Arithmetic, title: str) -> None:
@@ -130,14 +155,29 @@ def evaluate[T](
     model: Model,
     arithmetic: Arithmetic,
     round_off: Callable[[T], T],
+    *,
+    is_plain: bool = False,
 ) -> T:
-    """A definition at a model. Balls stand in where weights leave the range of doubles."""
-    try:
-        with np.errstate(all="raise" if arithmetic == "float" else "ignore"):
-            return definition(Parameters.from_model(model, arithmetic))
-    except FloatingPointError:
-        with working_precision(96 + model.exponent_bits), np.errstate(all="ignore"):
-            return round_off(definition(Parameters.from_model(model, "ball")))
+    """A definition at a model. Exact numbers or balls stand in where doubles will not do.
+
+    A plain function may compare two parameters, so it gets rationals wherever there are some.
+    """
+    rigorous: Arithmetic = "rational" if is_plain and model.is_rational else "ball"
+    if arithmetic != "float":
+        x = Parameters.from_model(model, rigorous if arithmetic == "ball" else arithmetic)
+        with np.errstate(all="ignore"):
+            return definition(x)
+    with suppress(FloatingPointError), np.errstate(all="raise"):
+        return definition(Parameters.from_model(model, "float"))
+    bits = 96 + model.exponent_bits + (cancelled_bits(model) if is_plain else 0)
+    with working_precision(bits), np.errstate(all="ignore"):
+        return round_off(definition(Parameters.from_model(model, rigorous)))
+
+
+def cancelled_bits(model: Model) -> int:
+    """What a subtraction such as 1 - p may cost, judged by the ratio of two weights."""
+    spread = np.abs(model.log_beta).sum() + np.abs(model.log_lam).sum()
+    return int(min(spread / np.log(2), MAX_CANCELLED_BITS))
 
 
 def rounded(values: Vector) -> Vector:

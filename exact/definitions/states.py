@@ -16,7 +16,8 @@ def digits(sites: int, base: int = 2) -> Integers:
     >>> digits(2).tolist()
     [[0, 1, 0, 1], [0, 0, 1, 1]]
     """
-    return np.indices((base,) * sites, dtype=np.int8).reshape(sites, base**sites)[::-1]
+    narrow = np.min_scalar_type(-base)
+    return np.indices((base,) * sites, dtype=narrow).reshape(sites, base**sites)[::-1]
 
 
 def subsets(sites: int) -> Flags:
@@ -78,5 +79,5 @@ def compatible(graph: Graph) -> tuple[Integers, Integers]:
     for e, agree in enumerate(monochromatic(graph, subsets(graph.n))):
         allowed = agree[spins]
         spins = np.append(spins, spins[allowed])
-        edge_sets = np.append(edge_sets, edge_sets[allowed] | 1 << e)
+        edge_sets = np.append(edge_sets, edge_sets[allowed] + 2**e)
     return spins, edge_sets

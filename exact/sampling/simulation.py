@@ -13,7 +13,7 @@ import numpy as np
 
 from exact.base.errors import InputError, require_size
 from exact.base.numbers import Vector, whole_number
-from exact.definitions.chains import Dynamics, dynamics_on
+from exact.definitions.chains import PAPER_CHAINS, Dynamics, dynamics_on
 from exact.models.model import Model
 from exact.sampling.samples import (
     TRACES,
@@ -79,6 +79,8 @@ def chain_source(
     keep: str | Collection[str],
 ) -> RowSource:
     dynamics, keep, seed = dynamics_on(model, chain), quantities(keep), seed_or_fresh(seed)
+    if dynamics.name not in PAPER_CHAINS:
+        raise InputError(f"{dynamics} has no kernel to run it")
     count, runs = whole_number("count", count, 0), whole_number("runs", runs, 1)
     steps, burn_in = whole_number("steps", steps, 1), whole_number("the burn-in", burn_in, 0)
     total = runs * (burn_in + max(count, 1) * steps)

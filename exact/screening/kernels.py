@@ -10,11 +10,12 @@ import numpy as np
 
 from exact.base.compiler import cached
 from exact.base.numbers import Floats, Integers
-from exact.screening.programs import ADD, MULTIPLY, SUBTRACT
+from exact.screening.operations import ADD, DIVIDE, MINIMUM, MULTIPLY, POWER, SUBTRACT
 from exact.spectra.lanczos import FLOOR
 
 MAX_STEPS = 400
 STEPS_A_TEST = 3
+ASYMMETRY = 1e-14
 
 # Sums may be reordered, but NaN keeps its meaning.
 _compiled = cached(error_model="numpy", fastmath={"reassoc", "contract"})
@@ -44,9 +45,18 @@ def replay(
             elif operation == SUBTRACT:
                 for j in range(used):
                     values[target, j] = values[a, j] - values[b, j]
-            else:
+            elif operation == DIVIDE:
                 for j in range(used):
                     values[target, j] = values[a, j] / values[b, j]
+            elif operation == MINIMUM:
+                for j in range(used):
+                    values[target, j] = np.minimum(values[a, j], values[b, j])
+            elif operation == POWER:
+                for j in range(used):
+                    values[target, j] = values[a, j] ** values[b, j]
+            else:
+                for j in range(used):
+                    values[target, j] = np.log(values[a, j])
         for j in range(used):
             for i in range(len(outputs)):
                 results[start + j, i] = values[outputs[i], j]
@@ -59,7 +69,7 @@ def swendsen_wang_gaps(
 ) -> Floats:
     """From the tables phi, r and g of each instance."""
     gaps, cuts = np.empty(len(phis)), rs.shape[1]
-    laplacian, dense, everything = np.empty((cuts, cuts)), np.empty(0, np.uint32), 2 * cuts - 1
+    laplacian, dense, everything = np.empty((cuts, cuts)), np.empty((0, 0), np.uint32), 2 * cuts - 1
     for i in range(len(phis)):
         phi, r, g = phis[i], rs[i], gs[i]
         for s in range(cuts):
@@ -78,27 +88,55 @@ def single_site_gaps(weights: Floats, betas: Floats, start: Floats, tolerance: f
     """Of single-bond dynamics or, if `betas` has no columns, of Glauber dynamics."""
     gaps, states = np.empty(len(weights)), weights.shape[1]
     sites = round(math.log2(states))
-    laplacian, flips = np.empty((states, sites + 1)), np.zeros(sites + 1, np.uint32)
-    for site in range(sites):
-        flips[site] = 1 << site
+    laplacian, neighbours = np.empty((states, sites + 1)), np.empty((states, sites), np.uint32)
+    for s in range(states):
+        for site in range(sites):
+            neighbours[s, site] = s ^ 2**site
     for i in range(len(weights)):
         weight, root = weights[i], np.sqrt(weights[i])
         for s in range(states):
             leaving = 0.0
             for site in range(sites):
-                t = np.uint32(s ^ flips[site])
+                t = neighbours[s, site]
                 total = betas[i, site] * weight[s & t] if betas.size else weight[s] + weight[t]
                 rate = root[t] / (total * sites)
                 laplacian[s, site] = -rate * root[s]
                 leaving += rate * root[t]
             laplacian[s, sites] = leaving
-        gaps[i] = _gap(laplacian, flips, root, start, tolerance)
+        gaps[i] = _gap(laplacian, neighbours, root, start, tolerance)
+    return gaps
+
+
+@_compiled
+def listed_gaps(
+    roots: Floats,
+    chances: Floats,
+    neighbours: Integers,
+    there: Integers,
+    back: Integers,
+    start: Floats,
+    tolerance: float,
+) -> Floats:
+    """Of any chain, from the root of its law and its chances. NaN where it is not reversible."""
+    gaps, (states, width) = np.empty(len(roots)), neighbours.shape
+    laplacian = np.empty((states, width + 1))
+    for i in range(len(roots)):
+        root, chance, is_reversible = roots[i], chances[i], True
+        for s in range(states):
+            leaving = 0.0
+            for k in range(width):
+                ratio, forward = root[s] / root[neighbours[s, k]], chance[there[s, k]]
+                laplacian[s, k] = -forward * ratio
+                is_reversible &= abs(forward * ratio - chance[back[s, k]] / ratio) < ASYMMETRY
+                leaving += forward
+            laplacian[s, width] = leaving
+        gaps[i] = _gap(laplacian, neighbours, root, start, tolerance) if is_reversible else np.nan
     return gaps
 
 
 @_compiled
 def _gap(
-    laplacian: Floats, flips: Integers, root: Floats, start: Floats, tolerance: float
+    laplacian: Floats, neighbours: Integers, root: Floats, start: Floats, tolerance: float
 ) -> float:
     """Lanczos's method away from the null vector `root`, to a residual of `tolerance` * gap."""
     size, weight = len(root), _dot(root, root)
@@ -111,7 +149,7 @@ def _gap(
         for s in range(size):
             vector[s] *= scale
             following[s] *= -length
-        _add_product(laplacian, flips, vector, following)
+        _add_product(laplacian, neighbours, vector, following)
         diagonal[k] = along = _dot(vector, following)
         for s in range(size):
             following[s] -= along * vector[s]
@@ -127,13 +165,15 @@ def _gap(
 
 
 @_compiled
-def _add_product(laplacian: Floats, flips: Integers, vector: Floats, result: Floats) -> None:
-    """Entry (s, k) is in column s ^ flips[k]. With no flips, the lower triangle is written out."""
+def _add_product(laplacian: Floats, neighbours: Integers, vector: Floats, result: Floats) -> None:
+    """A row has an entry for each neighbour and then the diagonal, or else the lower triangle."""
     for s in range(len(vector)):
         total, own = 0.0, vector[s]
-        if len(flips):
-            for k in range(len(flips)):
-                total += laplacian[s, k] * vector[np.uint32(s ^ flips[k])]
+        if len(neighbours):
+            width = neighbours.shape[1]
+            for k in range(width):
+                total += laplacian[s, k] * vector[neighbours[s, k]]
+            total += laplacian[s, width] * own
         else:
             for t in range(s):
                 total += laplacian[s, t] * vector[t]

@@ -1,88 +1,148 @@
 """A definition, recorded once as a list of operations, and replayed on many points in doubles.
 
-The definitions use only + - * /, and do not branch on the values. So running one on numbers that
-write down what is done to them gives a straight-line program, with repeated work taken out.
+Running a definition on numbers that write down what is done to them gives a straight-line program,
+with repeated work taken out. Each such number also has a value at one sample point, which answers
+any comparison. The comparison is kept as a guard, and the program gives NaN at a point where a
+guard would not clearly come out the same way.
 """
 
-from collections.abc import Callable
+import math
+import operator
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from flint import fmpq
 
-from exact.base.numbers import Floats, Integers, Vector, vector
+from exact.base.numbers import Flags, Floats, Integers, Number, Vector, vector
 from exact.models.graph import Graph
 from exact.models.parameters import Parameters
-lazy from exact.screening.kernels import replay
-
-ADD, SUBTRACT, MULTIPLY, DIVIDE = range(4)
-_UFUNCS = np.add, np.subtract, np.multiply, np.divide
+from exact.screening.operations import (
+    ADD,
+    DIVIDE,
+    LOGARITHM,
+    MINIMUM,
+    MULTIPLY,
+    POWER,
+    SUBTRACT,
+    UFUNCS,
+)
+lazy from exact.screening import kernels
 
 MAX_INTERPRETED_STEPS = 600
 """Up to here Python runs a search's worth of programs sooner than numba loads."""
 
 CACHED_VALUES = 2**16
 FEWEST_LANES = 16
+CLEARLY = 1e-9
+"""The relative distance between the two sides of a guard at which rounding cannot turn it."""
+
+type Definition = Callable[[Parameters, Mapping[str, Number]], Vector]
 
 
 @dataclass(frozen=True, eq=False)
 class Program:
-    """Registers hold the betas, the lambdas, and then constants and results as they arose."""
+    """Registers hold the betas, the lambdas, the settings, and then results as they arose."""
 
     initial: Floats
     steps: Integers
     """A row a step: the operation, the register written, and the two registers read."""
     outputs: Integers
+    guards: Integers
+    """A row for each comparison: the register that must be the smaller, and the other."""
 
     def __call__(self, inputs: Floats) -> Floats:
         """The outputs for each row of inputs.
 
-        >>> program = recorded(lambda x: x.p_cluster * x.lam, Graph(2, [(0, 1)]))
+        >>> program = recorded(lambda x, _: x.p_cluster * x.lam, Graph(2, [(0, 1)]))
         >>> program(np.array([[2, 1, 0.5], [4, 1, 1]])).tolist()
         [[0.5, 0.25], [0.75, 0.75]]
         """
+        if not len(self.guards):
+            return self._read(self.outputs, inputs)
+        values = self._read(np.append(self.outputs, self.guards.T), inputs)
+        results, sides = np.hsplit(values, [len(self.outputs)])
+        smaller, larger = np.hsplit(sides, 2)
+        is_clear: Flags = larger - smaller > CLEARLY * np.maximum(abs(smaller), abs(larger))
+        return np.where(is_clear.all(axis=1, keepdims=True), results, np.nan)
+
+    @property
+    def branches(self) -> bool:
+        """Whether a guard asks more than a sign, and so is likely to fail at many points."""
+        return bool((self.initial[self.guards] != 0).all(axis=1).any())
+
+    def _read(self, wanted: Integers, inputs: Floats) -> Floats:
         if len(self.steps) > MAX_INTERPRETED_STEPS:
             lanes = min(len(inputs), max(FEWEST_LANES, CACHED_VALUES // len(self.initial)))
             inputs = np.ascontiguousarray(inputs)
-            return np.asarray(replay(self.initial, self.steps, self.outputs, inputs, lanes))
+            return np.asarray(kernels.replay(self.initial, self.steps, wanted, inputs, lanes))
         values = np.repeat(self.initial[:, None], len(inputs), axis=1)
         values[: inputs.shape[1]] = inputs.T
         registers = list(values)
         for operation, target, left, right in self.steps.tolist():
-            _UFUNCS[operation](registers[left], registers[right], registers[target])
-        return np.ascontiguousarray(values[self.outputs].T)
+            UFUNCS[operation](registers[left], registers[right], out=registers[target])
+        return np.ascontiguousarray(values[wanted].T)
 
 
-def recorded(definition: Callable[[Parameters], Vector], graph: Graph) -> Program:
-    """The program for the entries of `definition` on the graph, in C order."""
-    tape = _Tape(graph.m + graph.n)
-    inputs = vector(_Register(tape, i) for i in range(graph.m + graph.n))
-    results = definition(Parameters.of(graph, inputs[: graph.m], inputs[graph.m :]))
+def recorded(definition: Definition, graph: Graph, settings: Sequence[str] = ()) -> Program:
+    """The program for the entries of `definition(x, values of the settings)`, in C order."""
+    sample = np.random.default_rng(0).uniform(0.3, 0.7, graph.m + graph.n + len(settings))
+    sample[: graph.m] += 2
+    tape = _Tape(sample)
+    inputs = vector(_Register(tape, i) for i in range(len(sample)))
+    beta, lam, own = np.split(inputs, [graph.m, graph.m + graph.n])
+    with np.errstate(all="ignore"):
+        results = definition(Parameters.of(graph, beta, lam), dict(zip(settings, own, strict=True)))
     outputs = np.array([tape.register(result) for result in results.flat])
     steps = [(step[0], target.number, *step[1:]) for step, target in tape.steps.items()]
-    return Program(np.array(tape.initial), np.array(steps, np.uint32).reshape(-1, 4), outputs)
+    return Program(
+        np.array(tape.values),
+        np.array(steps, np.uint32).reshape(-1, 4),
+        outputs,
+        np.array(sorted(tape.guards), int).reshape(-1, 2),
+    )
 
 
 class _Tape:
-    def __init__(self, inputs: int) -> None:
-        self.initial = [0.0] * inputs
+    def __init__(self, sample: Floats) -> None:
+        self.values: list[Any] = list(sample)
         self.steps: dict[tuple[int, int, int], _Register] = {}
+        self.guards: set[tuple[int, int]] = set()
         self._constants: dict[float, int] = {}
 
     def register(self, value: Any) -> int:
         if type(value) is _Register:
             return value.number
         if (constant := float(value)) not in self._constants:
-            self._constants[constant] = len(self.initial)
-            self.initial.append(constant)
+            self._constants[constant] = len(self.values)
+            self.values.append(np.float64(constant))
         return self._constants[constant]
 
     def record(self, operation: int, left: Any, right: Any) -> _Register:
         step = operation, self.register(left), self.register(right)
-        if step not in self.steps:
-            self.steps[step] = _Register(self, len(self.initial))
-            self.initial.append(0.0)
-        return self.steps[step]
+        if (result := self.steps.get(step)) is None:
+            result = self.steps[step] = _Register(self, len(self.values))
+            self.values.append(
+                _AT_THE_SAMPLE[operation](self.values[step[1]], self.values[step[2]])
+            )
+        return result
+
+    def order(self, left: Any, right: Any) -> int:
+        """The sign of left - right. A tie at the sample makes a guard that always fails."""
+        first, second = self.register(left), self.register(right)
+        if first == second:
+            return 0
+        is_less = bool(self.values[first] < self.values[second])
+        self.guards.add((first, second) if is_less else (second, first))
+        return -1 if is_less else 1
+
+
+_AT_THE_SAMPLE = operator.add, operator.sub, operator.mul, operator.truediv, *UFUNCS[MINIMUM:]
+
+
+def _comparison(relation: Callable[[int, int], bool]) -> Callable[[_Register, Any], bool]:
+    return lambda self, other: relation(self.tape.order(self, other), 0)
 
 
 class _Register:
@@ -94,8 +154,12 @@ class _Register:
     def __add__(self, other: Any) -> _Register:
         return self if _is_constant(other, 0) else self.tape.record(ADD, self, other)
 
-    def __mul__(self, other: Any) -> _Register:
-        return self if _is_constant(other, 1) else self.tape.record(MULTIPLY, self, other)
+    def __mul__(self, other: Any) -> Any:
+        if type(other) is _Register:
+            return self.tape.record(MULTIPLY, self, other)
+        if other == 0:
+            return fmpq(0)
+        return self if other == 1 else self.tape.record(MULTIPLY, self, other)
 
     __radd__, __rmul__ = __add__, __mul__
 
@@ -105,11 +169,40 @@ class _Register:
     def __rsub__(self, other: Any) -> _Register:
         return self.tape.record(SUBTRACT, other, self)
 
+    def __neg__(self) -> _Register:
+        return self.tape.record(SUBTRACT, 0, self)
+
     def __truediv__(self, other: Any) -> _Register:
         return self.tape.record(DIVIDE, self, other)
 
-    def __rtruediv__(self, other: Any) -> _Register:
-        return self.tape.record(DIVIDE, other, self)
+    def __rtruediv__(self, other: Any) -> Any:
+        return fmpq(0) if _is_constant(other, 0) else self.tape.record(DIVIDE, other, self)
+
+    def __pow__(self, other: Any) -> _Register:
+        return self.tape.record(POWER, self, other)
+
+    def __rpow__(self, other: Any) -> _Register:
+        return self.tape.record(POWER, other, self)
+
+    def exp(self) -> _Register:
+        return self.tape.record(POWER, math.e, self)
+
+    def log(self) -> _Register:
+        return self.tape.record(LOGARITHM, self, self)
+
+    def min(self, other: Any) -> _Register:
+        return self.tape.record(MINIMUM, self, other)
+
+    def is_zero(self) -> bool:
+        """Whether it is 0 at every point. Those who replay the program check each point."""
+        return False
+
+    __lt__, __le__ = _comparison(operator.lt), _comparison(operator.le)
+    __gt__, __ge__ = _comparison(operator.gt), _comparison(operator.ge)
+    __eq__, __ne__ = _comparison(operator.eq), _comparison(operator.ne)
+
+    def __repr__(self) -> str:
+        return "?"
 
 
 def _is_constant(value: Any, constant: int) -> bool:

@@ -27,18 +27,32 @@ class Factored(NamedTuple):
 
 def factored(model: Model, law: str) -> Factored:
     """The weights as defined, up to a constant. A weight of 0 has the logarithm -inf."""
-    log_beta, log_lam = model.log_beta, model.log_lam
-    if law == "ising":
-        own = -np.logaddexp(0, np.outer(log_lam, [1, -1]))
-        return Factored(own, odd_sums(incidence(model.graph.edges, np.arange(model.n)), -log_beta))
     with np.errstate(divide="ignore"):
-        p = -np.expm1(-log_beta)
-        log_p, log_half = np.log(p), np.log(p / 2)
-    if law == "cluster":
-        own = np.column_stack([-log_beta, log_p])
-        return Factored(own, _log_cluster_factors(model.graph, log_lam))
-    columns = [np.log1p(-p / 2), log_half] if law == "subgraph" else [-log_beta, log_half, log_half]
-    return Factored(np.column_stack(columns), _log_odd_factors(model, len(columns)))
+        return _FORMS[law](model)
+
+
+def _ising(model: Model) -> Factored:
+    own = -np.logaddexp(0, np.outer(model.log_lam, [1, -1]))
+    ends = incidence(model.graph.edges, np.arange(model.n))
+    return Factored(own, odd_sums(ends, -model.log_beta))
+
+
+def _cluster(model: Model) -> Factored:
+    own = np.column_stack([-model.log_beta, np.log(-np.expm1(-model.log_beta))])
+    return Factored(own, _log_cluster_factors(model.graph, model.log_lam))
+
+
+def _subgraph(model: Model) -> Factored:
+    p = -np.expm1(-model.log_beta) / 2
+    return Factored(np.column_stack([np.log1p(-p), np.log(p)]), _log_odd_factors(model, 2))
+
+
+def _grand(model: Model) -> Factored:
+    log_p = np.log(-np.expm1(-model.log_beta) / 2)
+    return Factored(np.column_stack([-model.log_beta, log_p, log_p]), _log_odd_factors(model, 3))
+
+
+_FORMS = {"ising": _ising, "cluster": _cluster, "subgraph": _subgraph, "grand": _grand}
 
 
 def incidence(edges: Integers, vertices: Integers) -> Flags:

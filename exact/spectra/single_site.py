@@ -15,7 +15,7 @@ import numpy as np
 
 from exact.base.errors import require_size
 from exact.base.numbers import Floats, Integers
-from exact.definitions.chains import CHAINS, dynamics_on
+from exact.definitions.chains import Dynamics, dynamics_named, dynamics_on
 from exact.models.graph import Graph
 from exact.models.model import Model
 from exact.spectra.factored import factored, site_sums
@@ -50,10 +50,10 @@ class SingleSite(Laplacian):
     True
     """
 
-    def __init__(self, model: Model, chain: str) -> None:
+    def __init__(self, model: Model, chain: str | Dynamics, *, heat_bath: bool = True) -> None:
         require_in_reach(model, chain)
         law = dynamics_on(model, chain).law
-        self._chain, self._heat_bath = chain, chain != "single-bond"
+        self._chain, self._heat_bath = chain, heat_bath
         self._weights = factored(model, law.name)
         self._sites, self._base = self._weights.own.shape
         self.support = self._weights.log_weights() > -np.inf
@@ -132,21 +132,21 @@ class SingleSite(Laplacian):
         return result
 
 
-def require_in_reach(model: Model, chain: str) -> None:
-    law = CHAINS[chain].law
+def require_in_reach(model: Model, chain: str | Dynamics) -> None:
+    law = dynamics_named(chain).law
     limit, sites = MAX_SITES[law.base], "edges" if law.on_edges else "vertices"
     remedy = f"Use a graph that gives {law.base}^{limit} states at most."
     require_size(law.sites(model.graph), limit, f"{chain} moves on {{}} {sites} here", remedy)
 
 
-def is_reducible(model: Model, chain: str) -> bool:
+def is_reducible(model: Model, chain: str | Dynamics) -> bool:
     """Whether a single-site chain's moves leave its support in several pieces.
 
     Only eta = 0, at lambda = 1, forbids a move: no edge at such a vertex can alone change parity.
     So the chain is reducible when some state has such an edge at 1, which is when these edges
     hold a cycle once all the other vertices are merged into one.
     """
-    if not CHAINS[chain].law.uses_eta or model.log_lam.all():
+    if not dynamics_named(chain).law.uses_eta or model.log_lam.all():
         return False
     ends = model.graph.edges[model.log_beta > 0]
     ends = np.where(model.log_lam[ends] == 0, ends, model.n)
@@ -160,7 +160,8 @@ def is_reducible(model: Model, chain: str) -> bool:
 def _aligned(size: int) -> Floats:
     """An empty array that starts on a cache line, where vector loads are quickest."""
     room = np.empty(size + 7)
-    return room[-room.ctypes.data // 8 % 8 :][:size]
+    bytes_to_the_line = -room.ctypes.data % 64
+    return room[bytes_to_the_line // 8 :][:size]
 
 
 def _fibres(sites: int, base: int) -> Iterator[tuple[Integers, Integers]]:

@@ -12,7 +12,7 @@ import numpy as np
 import scipy
 
 from exact.base.matrix import Matrix
-from exact.base.numbers import Floats, Integers
+from exact.base.numbers import Floats
 from exact.base.progress import progress
 from exact.spectra.laplacian import ROUNDING, Laplacian, Moves
 from exact.spectra.tiny_gaps import to_known_digits
@@ -21,13 +21,13 @@ MODES = 5
 
 
 class Sparse(Laplacian):
-    """`reverse` tells where `chances` keeps the entry (y, x), for each entry (x, y)."""
-
-    def __init__(self, chances: Matrix, reverse: Integers, law: Floats) -> None:
-        once, roots = chances.rows < chances.columns, np.sqrt(chances.values)
-        self._moves = Moves(
-            chances.rows[once], chances.columns[once], roots[once], roots[reverse[once]]
-        )
+    def __init__(self, chances: Matrix, law: Floats) -> None:
+        roots = chances.map(lambda values: np.sqrt(np.abs(values))).sparse()
+        once = chances.rows < chances.columns
+        source, target = chances.rows[once], chances.columns[once]
+        forward = roots.data[once]
+        backward = roots[target, source] if len(source) else forward
+        self._moves = Moves(source, target, forward, backward)
         self.matrix = self._moves.sparse_laplacian(len(law))
         self.support, self._root = np.ones(len(law), bool), np.sqrt(law)
 

@@ -1,7 +1,6 @@
 """Gaps too small for an eigensolver, whose error is near 1e-15 however small the gap is."""
 
 import math
-from collections.abc import Callable
 from contextlib import suppress
 from itertools import islice
 
@@ -11,6 +10,7 @@ import scipy
 from exact.base.errors import Undecided
 from exact.base.numbers import Floats
 from exact.base.progress import progress
+from exact.certify.stationary import visits
 from exact.spectra.lanczos import TOLERANCE, lowest_pairs
 from exact.spectra.laplacian import ROUNDING, Laplacian
 
@@ -41,7 +41,7 @@ def gap_by_green(laplacian: Laplacian) -> float | None:
     green = np.zeros_like(rates)
     inside = np.ix_(alive, alive)
     with np.errstate(all="ignore"), progress("Green's function", len(root) - 1) as advance:
-        green[inside] = _visits(rates[inside], rates[alive, ground], advance)
+        green[inside] = visits(rates[inside], rates[alive, ground, None], "float", advance)
     if not (green < 1 / SMALLEST).all():
         return None
     green = np.sqrt(green)
@@ -58,27 +58,6 @@ def _largest_eigenvalue(matrix: Floats) -> float:
             values, _ = scipy.sparse.linalg.eigsh(matrix / scale, 1, v0=start, maxiter=20)
             return float(values[0] * scale)
     return float(np.linalg.eigvalsh(matrix)[-1])
-
-
-def _visits(rates: Floats, killing: Floats, advance: Callable[[], None]) -> Floats:
-    """The mean visits to each state from each, before being killed. Ignores the diagonal.
-
-    This is Grassmann, Taksar and Heyman's elimination, by halves: watch the chain only while it
-    is in the second half, and get each pivot as the sum of the rates out.
-    """
-    if len(rates) == 1:
-        advance()
-        return np.asarray(1 / killing[:, None])
-    k = len(rates) // 2
-    across, back = rates[:k, k:], rates[k:, :k]
-    first = _visits(rates[:k, :k], killing[:k] + across.sum(axis=1), advance)
-    entering, returning = first @ across, back @ first
-    watched = rates[k:, k:] + back @ entering
-    second = _visits(watched, killing[k:] + returning @ killing[:k], advance)
-    visits = np.empty_like(rates)
-    visits[k:, k:], visits[:k, k:], visits[k:, :k] = second, entering @ second, second @ returning
-    visits[:k, :k] = first + visits[:k, k:] @ returning
-    return visits
 
 
 def gap_by_slow_modes(laplacian: Laplacian) -> float:

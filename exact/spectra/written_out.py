@@ -1,36 +1,30 @@
 """The Laplacian from a chain's definition, for weights that only balls can carry."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
 from exact.base.errors import require_size
 from exact.base.numbers import Floats
-from exact.definitions.chains import chain as defined_chain
-from exact.definitions.chains import dynamics_on
-from exact.definitions.four_class import cut_law, cut_matrix
-from exact.definitions.laws import evaluate, rounded
+from exact.definitions.chains import Dynamics
 from exact.models.model import Model
 from exact.spectra.laplacian import Laplacian, Moves
 
-MAX_STATES = 2**10
+MAX_WRITTEN_STATES = 2**10
 
 
 class WrittenOut(Laplacian):
-    """As elsewhere, `sw` stands for the chain on cuts."""
-
-    def __init__(self, model: Model, chain: str) -> None:
+    def __init__(
+        self, model: Model, dynamics: Dynamics, write: Callable[[], tuple[Floats, Floats]]
+    ) -> None:
+        """`write` gives the dense matrix and the law, of the chain or of a lumping."""
         require_size(
-            dynamics_on(model, chain).law.size(model.graph),
-            MAX_STATES,
-            f"with weights this uneven, {chain} needs high precision, and it has {{}} states",
+            dynamics.law.size(model.graph),
+            MAX_WRITTEN_STATES,
+            f"with weights this uneven, {dynamics} needs high precision, and it has {{}} states",
             "Use a smaller graph or milder parameters.",
         )
-        if chain == "sw":
-            matrix, law = (evaluate(f, model, "float", rounded) for f in (cut_matrix, cut_law))
-        else:
-            defined = defined_chain(model, chain)
-            matrix, law = defined.matrix.dense(), defined.law
+        matrix, law = write()
         self._roots: Floats = np.sqrt(matrix)
         self._root: Floats = np.sqrt(law)
         self.support = np.ones(len(law), bool)

@@ -13,10 +13,10 @@ from exact.base.numbers import ends
 from exact.certify import eigenvalue
 from exact.certify.algebraic import Algebraic, algebraic_gap
 from exact.certify.enclosure import Enclosure, bounds_in_doubles, certified_gap
-from exact.certify.named import reversible
+from exact.certify.named import certifiable
 from exact.certify.precise import precise_gap
 from exact.certify.rounding import UNIT
-from exact.definitions.chains import CHAINS, chain
+from exact.definitions.chains import PAPER_CHAINS, chain
 from exact.models.graph import Graph
 from exact.models.model import Model
 from exact.spectra.gaps import gap
@@ -31,7 +31,7 @@ CORNERS = strategies.models(
     lam=st.sampled_from(["1e-9", "0.999999999", "1e-200", "2/5", 1]),
 )
 MODELS = ORDINARY | CORNERS
-NAMES = st.sampled_from(list(CHAINS))
+NAMES = st.sampled_from(list(PAPER_CHAINS))
 
 
 def fraction(value):
@@ -62,9 +62,9 @@ def gap_by_mpmath(model, name, digits):
         return Fraction(str(1 - sorted(mpmath.eigsy(symmetric, eigvals_only=True))[-2]))
 
 
-@given(MODELS, st.sampled_from([name for name in CHAINS if not name.startswith("sw")]))
+@given(MODELS, st.sampled_from([name for name in PAPER_CHAINS if not name.startswith("sw")]))
 def test_a_single_site_kernel_is_the_definition(model, name):
-    defined, source = chain(model, name, arithmetic="rational"), reversible(model, name)
+    defined, source = chain(model, name, arithmetic="rational"), certifiable(model, name)
     kernel = source.kernel("rational")
     assert kernel.matrix().tolist() == defined.matrix.dense().tolist()
     assert kernel.law.tolist() == defined.law.tolist()
@@ -76,12 +76,12 @@ def test_a_single_site_kernel_is_the_definition(model, name):
 def test_the_kernel_on_cuts_is_the_definition_lumped(model):
     matrix = chain(model, "sw", arithmetic="rational").matrix.dense()
     lumped = (matrix + matrix[:, ::-1])[: len(matrix) // 2, : len(matrix) // 2]
-    assert reversible(model, "sw").kernel("rational").matrix().tolist() == lumped.tolist()
+    assert certifiable(model, "sw").kernel("rational").matrix().tolist() == lumped.tolist()
 
 
 @given(MODELS, NAMES)
 def test_doubles_have_no_more_roundings_than_claimed(model, name):
-    exact, rounded = (reversible(model, name).kernel(kind) for kind in ("rational", "float"))
+    exact, rounded = (certifiable(model, name).kernel(kind) for kind in ("rational", "float"))
     assert np.count_nonzero(rounded.moves, axis=1).max() <= rounded.terms
     truths, doubles = np.append(exact.law, exact.moves), np.append(rounded.law, rounded.moves)
     for truth, double in zip(map(fraction, truths), map(Fraction, doubles), strict=True):
@@ -90,7 +90,7 @@ def test_doubles_have_no_more_roundings_than_claimed(model, name):
         )
 
 
-@pytest.mark.parametrize("name", CHAINS)
+@pytest.mark.parametrize("name", PAPER_CHAINS)
 @given(MODELS)
 def test_bounds_enclose_the_gap_tightly(name, model):
     bounds = certified_gap(model, name)
@@ -105,7 +105,7 @@ def test_precise_gap_has_the_bits_asked_for(model, name, bits):
     assert_encloses(model, name, lower, upper)
 
 
-@pytest.mark.parametrize("name", CHAINS)
+@pytest.mark.parametrize("name", PAPER_CHAINS)
 @pytest.mark.parametrize(("coupling", "field"), [("0.4", "0.3"), (12, "-0.1"), ("1e-9", "1e-3")])
 def test_couplings_and_fields_against_mpmath(name, coupling, field):
     model = Model("path:3", coupling=coupling, field=field)
@@ -252,7 +252,7 @@ def test_a_wrong_estimate_is_not_certified(monkeypatch, estimate):
 @pytest.mark.parametrize("noise", np.logspace(-9, -6.75, 10))
 def test_a_slightly_wrong_estimate_never_gives_wrong_bounds(monkeypatch, noise):
     plant(monkeypatch, lambda vectors: vectors[:, 0] + noise * vectors[:, -1])
-    bounds = bounds_in_doubles(reversible(TRIANGLE, "glauber-ising").kernel("float"))
+    bounds = bounds_in_doubles(certifiable(TRIANGLE, "glauber-ising").kernel("float"))
     assert_encloses(TRIANGLE, "glauber-ising", *map(fraction, bounds))
 
 

@@ -5,7 +5,7 @@ from flint import fmpq
 from hypothesis import given
 
 from exact.base.errors import InputError, TooLarge
-from exact.definitions.chains import CHAINS, chain
+from exact.definitions.chains import CHAINS, PAPER_CHAINS, chain
 from exact.definitions.joint import Joint
 from exact.models.model import Model
 from exact.models.parameters import Parameters
@@ -24,13 +24,13 @@ TRIANGLE_GAPS = {
 small_models = models(graphs(max_vertices=4, min_edges=1, max_edges=4))
 
 
-@pytest.mark.parametrize("name", CHAINS)
+@pytest.mark.parametrize("name", PAPER_CHAINS)
 def test_reference_gaps(name):
     eigenvalues = np.sort(np.linalg.eigvals(chain(TRIANGLE, name).matrix.dense()).real)
     assert 1 - eigenvalues[-2] == pytest.approx(TRIANGLE_GAPS[name], abs=1e-10)
 
 
-@pytest.mark.parametrize("name", CHAINS)
+@pytest.mark.parametrize("name", PAPER_CHAINS)
 @given(model=small_models)
 def test_the_halves_are_stochastic_and_adjoint(name, model):
     walk = chain(model, name, arithmetic="rational")
@@ -39,7 +39,7 @@ def test_the_halves_are_stochastic_and_adjoint(name, model):
     assert not (walk.down.scale_rows(walk.law) - backwards).values.size
 
 
-@pytest.mark.parametrize("name", CHAINS)
+@pytest.mark.parametrize("name", PAPER_CHAINS)
 @pytest.mark.parametrize("beta", ["1.000000000001", 3, "1e20", "1e200"])
 def test_doubles_agree_with_rationals(name, beta):
     model = Model("complete:3", beta=beta, lam=["1/2", "1e-9", "3/4"])
@@ -78,7 +78,7 @@ def test_a_chain_lives_on_the_support_of_its_law():
         (Model("empty:2", beta=2), "single-bond", "the graph has none"),
         (Model("path:2", coupling=-1), "sw", "edge 0-1 is antiferromagnetic"),
         (Model("path:2", coupling=-1), "glauber-cluster", "edge 0-1 is antiferromagnetic"),
-        (TRIANGLE, "wolff", "no chain 'wolff'"),
+        (TRIANGLE, "heat-bath", "no chain 'heat-bath'"),
     ],
 )
 def test_refusals_name_the_cause(model, name, message):
@@ -101,7 +101,7 @@ def test_an_antiferromagnet_has_glauber_dynamics_on_spins():
 def test_the_sizes_that_the_limits_count():
     """Two edges in a row have 8 spin states, 4 edge sets, 9 grand states and 18 pairs."""
     path = Model("path:3", beta=2).graph
-    counted = [dynamics.entries(path) for dynamics in CHAINS.values()]
+    counted = [CHAINS[name].entries(path) for name in PAPER_CHAINS]
     assert counted == [18, 18, 2 * 18, 3 * 8, 2 * 4, 2 * 4, 2 * 9]
 
 

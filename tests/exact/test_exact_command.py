@@ -132,7 +132,7 @@ def test_exact_z_of_any_length(answer):
         ("partition --graph petersen --coupling 0..2 --geometric", "ends of one sign"),
         ("sample --graph petersen --beta 1..2 --out x.npy", "takes one value"),
         ("gap --graph petersen --beta 2", "give --chain"),
-        ("gap --graph petersen --beta 1..2 --chain wolff", "there is no chain 'wolff'"),
+        ("gap --graph petersen --beta 1..2 --chain heat-bath", "there is no chain 'heat-bath'"),
         ("gap --graph complete:40 --beta 2 --chain sw", "the limit is"),
         ("gap --graph empty:2 --beta 2 --chain single-bond", "the graph has none"),
         ("gap --graph path:2 --coupling -1 --chain sw", "edge 0-1 is antiferromagnetic"),
@@ -280,7 +280,7 @@ def test_the_examples_in_the_help_run(command, name):
 
 
 def test_the_help_names_every_chain():
-    assert CHAIN_NAMES.replace(" or ", ", ").split(", ") == list(CHAINS)
+    assert CHAIN_NAMES.split(", ")[:-1] == list(CHAINS)
 
 
 @pytest.mark.parametrize(

@@ -14,7 +14,7 @@ import pytest
 
 from exact.__main__ import app
 from exact.cli.app import run
-from exact.definitions.chains import CHAINS
+from exact.definitions.chains import PAPER_CHAINS
 from exact.models.model import Model
 from exact.sampling import samples
 from exact.sampling.perfect import perfect_samples
@@ -147,7 +147,7 @@ def test_a_long_job_shows_progress_and_ctrl_c_keeps_the_old_file(options):
     assert Path("a.npy").read_text() == "old"
 
 
-@pytest.mark.parametrize("chain", CHAINS)
+@pytest.mark.parametrize("chain", PAPER_CHAINS)
 def test_every_chain_stops_when_interrupted(monkeypatch, chain):
     def interrupt(display, amount):
         if amount:

@@ -8,7 +8,7 @@ import scipy
 from hypothesis import given
 
 from exact.base.errors import InputError, TooLarge
-from exact.definitions.chains import CHAINS, chain
+from exact.definitions.chains import CHAINS, PAPER_CHAINS, chain
 from exact.definitions.laws import LAWS, joint_law, law
 from exact.definitions.states import digits, numbered
 from exact.elimination.marginals import marginals
@@ -185,7 +185,8 @@ def defined_pairs():
     frustrated = Model(PAW, coupling=[0.5, -0.7, 0.3, -0.2], field=[0.3, -0.2, 0, 0.1])
     yield pytest.param(frustrated, "glauber-ising", id="frustrated")
     yield pytest.param(Model("path:3", beta=2, lam=[0.5, 1, 0.5]), "glauber-grand", id="reducible")
-    for name, dynamics in CHAINS.items():
+    for name in PAPER_CHAINS:
+        dynamics = CHAINS[name]
         for title in "uneven", "lambda above 1", "opposite fields apart":
             yield pytest.param(MONOTONE[title], name, id=f"{name}, {title}")
         if not dynamics.law.uses_eta:
@@ -194,18 +195,18 @@ def defined_pairs():
 
 @pytest.mark.parametrize(("model", "name"), list(defined_pairs()))
 def test_one_step_from_every_state_follows_the_transition_matrix(model, name):
-    exact, on, keep, runs = chain(model, name), CHAINS[name].law, own_quantity(name), 10_000
+    written, on, keep, runs = chain(model, name), CHAINS[name].law, own_quantity(name), 10_000
     configurations, size = digits(on.sites(model.graph), on.base), on.size(model.graph)
-    for state, transitions in zip(exact.definitions.states, exact.base.matrix.dense(), strict=True):
+    for state, transitions in zip(written.states, written.matrix.dense(), strict=True):
         start = configurations[:, state]
         after = simulate(model, name, start=start, runs=runs, seed=state, jobs=1, keep=keep)
-        expected = np.bincount(exact.definitions.states, transitions, size)
+        expected = np.bincount(written.states, transitions, size)
         assert p_value(numbered(after.kept[keep].T, on.base), expected) > LEVEL / len(
-            exact.definitions.states
+            written.states
         )
 
 
-@pytest.mark.parametrize("name", CHAINS)
+@pytest.mark.parametrize("name", PAPER_CHAINS)
 def test_a_long_run_has_the_stationary_law_and_gives_ising_spins(name):
     steps, keep = 12 if name.startswith("sw") else 400, own_quantity(name)
     run = simulate(UNEVEN, name, 20_000, steps=steps, seed=9, keep={"spins", keep})
@@ -219,7 +220,7 @@ def test_swendsen_wang_keeps_the_field():
     assert p_value(numbered(run.spins.T), np.array([1, 1, 1, 4]) / 7) > LEVEL
 
 
-@pytest.mark.parametrize("name", CHAINS)
+@pytest.mark.parametrize("name", PAPER_CHAINS)
 def test_thinning_and_burn_in_pick_rows_of_one_trajectory(monkeypatch, name):
     model, keep = Model("grid:6x7", beta=2, lam=0.8), all_quantities(name)
     every = simulate(model, name, 305, seed=11, keep=keep)
@@ -228,7 +229,7 @@ def test_thinning_and_burn_in_pick_rows_of_one_trajectory(monkeypatch, name):
     assert_same(every, thinned, slice(7, None, 3))
 
 
-@pytest.mark.parametrize("name", CHAINS)
+@pytest.mark.parametrize("name", PAPER_CHAINS)
 def test_runs_do_not_depend_on_jobs(name):
     def runs(count, jobs):
         keep = all_quantities(name)
@@ -254,7 +255,7 @@ def test_traces_are_the_energy_and_the_mean_spin():
         (lambda: perfect_samples(UNEVEN, 1, jobs=0), "jobs must be"),
         (lambda: perfect_samples(UNEVEN, 1, keep="bonds"), "keep must name"),
         (lambda: perfect_samples(UNEVEN, 1, schedule="fast"), "schedule is"),
-        (lambda: simulate(UNEVEN, "wolff"), "no chain"),
+        (lambda: simulate(UNEVEN, "heat-bath"), "no chain"),
         (lambda: simulate(UNEVEN, "sw", steps=0), "steps must be"),
         (lambda: simulate(UNEVEN, "sw", steps=10**30), "limit"),
         (lambda: simulate(UNEVEN, "sw", start=[0, 1]), "4 vertices"),

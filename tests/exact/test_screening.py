@@ -26,7 +26,7 @@ def models(batch):
 @pytest.fixture
 def batched_only(monkeypatch):
     """The ordinary solvers would hide a kernel that never answers."""
-    monkeypatch.setattr(Batch, "_completed", lambda self, answers, solve: answers)
+    monkeypatch.setattr(Batch, "_completed", lambda self, answers, *_: answers)
 
 
 @pytest.mark.parametrize(
@@ -35,7 +35,7 @@ def batched_only(monkeypatch):
         (graph, name)
         for graph in ("path:2", "complete:3", "cycle:4", "grid:2x3")
         for name in CHAINS
-        if (graph, name) != ("grid:2x3", "glauber-grand")  # It is past the batched methods.
+        if name != "scan"
     ],
 )
 def test_gaps_are_those_of_the_definitions(graph, name, batched_only):

@@ -13,16 +13,17 @@ from threadpoolctl import threadpool_limits
 from exact.base.errors import InputError, TooLarge, Undecided
 from exact.base.progress import show_progress
 from exact.definitions import four_class
-from exact.definitions.chains import CHAINS, chain
+from exact.definitions.chains import CHAINS, PAPER_CHAINS, chain
 from exact.models.graph import Graph
 from exact.models.model import Model
-from exact.spectra import gaps, lanczos, single_site, swendsen_wang
+from exact.spectra import lanczos, single_site, solvers, swendsen_wang
 from exact.spectra.gaps import gap, spectrum
+from exact.spectra.laplacian import require_spread
 from exact.spectra.single_site import SingleSite
 from exact.spectra.swendsen_wang import SwendsenWang
 from exact.strategies import BETAS, LAMBDAS, graphs, models
 
-SINGLE_SITE = [name for name in CHAINS if not name.startswith("sw")]
+SINGLE_SITE = [name for name in PAPER_CHAINS if not name.startswith("sw")]
 SMALL_GRAPHS = graphs(min_edges=1, max_edges=5)
 CORNER_BETAS = st.sampled_from([1, "1.000000000001", 2, 10**5, 10**20, "1e300"])
 CORNER_LAMBDAS = st.sampled_from([1, "0.999999999999", "1/2", "1e-9", "1e-300"])
@@ -36,10 +37,10 @@ MIXED_LAMBDAS = BETAS | LAMBDAS | st.sampled_from(["1e-40", "1e40", "1e-300", "1
 
 FORCED = {
     "dense": [],
-    "sparse": [(gaps, "DENSE_STATES", 1), (gaps, "MAX_DENSE_STATES", 1)],
+    "sparse": [(solvers, "DENSE_STATES", 1), (solvers, "MAX_DENSE_STATES", 1)],
     "streamed": [
-        (gaps, "DENSE_STATES", 1),
-        (gaps, "MAX_DENSE_STATES", 1),
+        (solvers, "DENSE_STATES", 1),
+        (solvers, "MAX_DENSE_STATES", 1),
         (lanczos, "MAX_KEPT_ENTRIES", 1),
         (single_site, "SPARSE_STATES", 1),
         (single_site, "BLOCK_SITES", {2: 3, 3: 2}),
@@ -48,9 +49,9 @@ FORCED = {
         (swendsen_wang, "WHOLE_VERTICES", 0),
         (four_class, "AT_ONCE", 1),
     ],
-    "green": [(gaps, "SMALL", 2), (single_site, "BATCH", 7), (swendsen_wang, "BATCH", 7)],
+    "green": [(solvers, "SMALL", 2), (single_site, "BATCH", 7), (swendsen_wang, "BATCH", 7)],
     "written out": [
-        (gaps, "SingleSite", gaps.WrittenOut),
+        (single_site, "require_spread", lambda _: require_spread(np.inf)),
         (swendsen_wang, "MAX_OPPOSED_FIELD", -1),
     ],
 }
@@ -80,13 +81,13 @@ def assert_every_method_agrees(model, name):
                 assert gap(model, name) == pytest.approx(1 - second, rel=1e-10), method
 
 
-@pytest.mark.parametrize("name", CHAINS)
+@pytest.mark.parametrize("name", PAPER_CHAINS)
 @given(model=ONE_WAY)
 def test_every_method_agrees_with_the_definition(model, name):
     assert_every_method_agrees(model, name)
 
 
-@pytest.mark.parametrize("name", [name for name in CHAINS if not CHAINS[name].law.uses_eta])
+@pytest.mark.parametrize("name", [name for name in PAPER_CHAINS if not CHAINS[name].law.uses_eta])
 @settings(max_examples=15)
 @given(model=models(SMALL_GRAPHS, beta=BETAS | CORNER_BETAS, lam=MIXED_LAMBDAS))
 def test_mixed_fields(model, name):
@@ -105,7 +106,7 @@ def test_strong_couplings_of_both_signs(strength):
     assert_every_method_agrees(model, "glauber-ising")
 
 
-@pytest.mark.parametrize("name", CHAINS)
+@pytest.mark.parametrize("name", PAPER_CHAINS)
 @pytest.mark.parametrize(("coupling", "field"), [(1000, -0.3), (1e20, -0.3), (0.4, 1e20)])
 def test_weights_past_the_range_of_doubles(name, coupling, field):
     assert_every_method_agrees(Model("cycle:4", coupling=[coupling, 1, 2, 3], field=field), name)
@@ -154,7 +155,7 @@ def test_one_state_or_rank_one():
     assert spectrum(Model("petersen", beta=1), "sw-cluster").tolist() == [1]
 
 
-@pytest.mark.parametrize("name", [name for name in CHAINS if CHAINS[name].law.on_edges])
+@pytest.mark.parametrize("name", [name for name in PAPER_CHAINS if CHAINS[name].law.on_edges])
 def test_an_edge_chain_needs_edges(name):
     for quantity in (gap, spectrum):
         with pytest.raises(InputError, match="has none"):
@@ -279,7 +280,7 @@ def test_long_solves_show_progress(monkeypatch, capsys):
     assert "Lanczos steps" in capsys.readouterr().err
 
 
-@pytest.mark.parametrize("name", CHAINS)
+@pytest.mark.parametrize("name", PAPER_CHAINS)
 def test_past_the_limit_is_refused(name):
     for quantity in (gap, spectrum):
         with pytest.raises(TooLarge, match="the limit is"):

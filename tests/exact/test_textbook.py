@@ -9,13 +9,13 @@ from hypothesis import strategies as st
 from exact import textbook
 from exact.base.errors import InputError, Undecided
 from exact.certify.precise import precise_gap
-from exact.definitions.chains import CHAINS, chain
+from exact.definitions.chains import PAPER_CHAINS, chain
 from exact.mixing import mixing_time
 from exact.models.model import Model
 from exact.strategies import graphs, models
 
 SMALL = models(graphs(max_vertices=4, min_edges=1, max_edges=3))
-NAMES = st.sampled_from(list(CHAINS))
+NAMES = st.sampled_from(list(PAPER_CHAINS))
 
 
 def defined(model, name):

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from exact.base.errors import Undecided
 from exact.definitions.chains import chain
 from exact.models.model import Model
-from exact.spectra import gaps
+from exact.spectra import solvers
 from exact.spectra.gaps import gap
 from exact.strategies import graphs, models
 
@@ -91,8 +91,8 @@ def test_complete_graphs(n, beta, error):
 )
 def test_slow_modes_tell_tiny_eigenvalues_apart(model, name, monkeypatch):
     expected = gap(model, name)
-    monkeypatch.setattr(gaps, "DENSE_STATES", 1)
-    monkeypatch.setattr(gaps, "MAX_GREEN_STATES", 1)
+    monkeypatch.setattr(solvers, "DENSE_STATES", 1)
+    monkeypatch.setattr(solvers, "MAX_GREEN_STATES", 1)
     assert expected < 1e-6
     assert gap(model, name) == relatively(expected, 1e-5)
 

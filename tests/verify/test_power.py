@@ -41,7 +41,12 @@ FAULTS = {
         "product(x.p_subgraph, self",
         "prop-2.3",
     ),
-    "eigenvalue": ("spectra/gaps.py", "(laplacian.dense())[1]", "(laplacian.dense())[-1]", "eq-16"),
+    "eigenvalue": (
+        "spectra/solvers.py",
+        "(laplacian.dense())[1]",
+        "(laplacian.dense())[-1]",
+        "eq-16",
+    ),
     "certified eigenvalue": ("certify/enclosure.py", "ceiling = 2 *", "ceiling = 0.1 *", "eq-16"),
     "single-bond rule": (
         "definitions/joint.py",

@@ -13,9 +13,9 @@ from exact.base.errors import TooLarge
 from exact.base.numbers import Number, Vector
 from exact.certify.algebraic import algebraic_gap
 from exact.certify.enclosure import certified_gap
-from exact.definitions.chains import CHAINS, Chain
+from exact.definitions.chains import Chain, Dynamics, dynamics_named
 from exact.definitions.joint import Joint
-from exact.definitions.laws import LAWS, joint_size, require_tabulable
+from exact.definitions.laws import Law, joint_size, law_named, require_tabulable
 from exact.mixing import mixing_times
 from exact.models.graph import Graph
 from exact.models.model import Model
@@ -66,16 +66,16 @@ class GraphCase(Case):
         return self.parameters.eta
 
     @shared
-    def weights(self, law: str) -> Vector:
-        return LAWS[law].weights(self.parameters)
+    def weights(self, law: str | Law) -> Vector:
+        return law_named(law).weights(self.parameters)
 
-    def z(self, law: str) -> Number:
+    def z(self, law: str | Law) -> Number:
         """The partition function."""
         return self.weights(law).sum()
 
     @shared
-    def law(self, name: str) -> Vector:
-        return LAWS[name].probabilities(self.parameters)
+    def law(self, name: str | Law) -> Vector:
+        return law_named(name).probabilities(self.parameters)
 
     def witness(self) -> dict[str, Any]:
         return {"vertices": list(range(self.n)), "edges": self.graph.edges.tolist()}
@@ -147,14 +147,15 @@ class ModelCase(GraphCase):
         return Joint(self.parameters)
 
     @shared
-    def chain(self, name: str) -> Chain:
+    def chain(self, name: str | Dynamics) -> Chain:
         """The chain in rationals, from its definition."""
-        require_tabulable(CHAINS[name].entries(self.graph), self.model, "rational", name)
-        return CHAINS[name].define(self.parameters)
+        dynamics = dynamics_named(name)
+        require_tabulable(dynamics.entries(self.graph), self.model, "rational", dynamics.name)
+        return dynamics.define(self.parameters)
 
-    def gap(self, chain: str) -> Number:
+    def gap(self, chain: str | Dynamics) -> Number:
         """The spectral gap: a ball, or an exact number where a tie has to be decided."""
-        value, rigorous = self.solved_gap(self.solver, chain, self.effort)
+        value, rigorous = self.solved_gap(self.solver, str(chain), self.effort)
         if not rigorous:
             self.caveats.add(f"gaps of large chains in floating point, to {FLOAT_GAP_ERROR:g}")
         return value
@@ -163,15 +164,15 @@ class ModelCase(GraphCase):
     def solved_gap(self, solver: Solver, chain: str, effort: Effort) -> tuple[Number, bool]:
         return solver.gap(self, chain, effort)
 
-    def mixing_times(self, chain: str, *epsilons: Any) -> list[arb]:
+    def mixing_times(self, chain: str | Dynamics, *epsilons: Any) -> list[arb]:
         """Whole numbers. They are balls because enclosures, not rationals, establish them."""
-        return list(map(arb, self._solved_times(self.solver, chain, epsilons)))
+        return list(map(arb, self._solved_times(self.solver, str(chain), epsilons)))
 
     @shared
     def _solved_times(self, solver: Solver, chain: str, epsilons: Sequence[Any]) -> list[int]:
         return solver.mixing_times(self, chain, epsilons)
 
-    def mixing_time(self, chain: str, epsilon: Any = "1/4") -> arb:
+    def mixing_time(self, chain: str | Dynamics, epsilon: Any = "1/4") -> arb:
         return self.mixing_times(chain, epsilon)[0]
 
     def varied(self, *, graph: Any = None, beta: Any = None, lam: Any = None) -> ModelCase:

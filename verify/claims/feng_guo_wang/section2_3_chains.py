@@ -2,7 +2,7 @@
 
 from flint import fmpq
 
-from exact.definitions.chains import CHAINS
+from exact.definitions.chains import CHAINS, PAPER_CHAINS
 from verify.claims.feng_guo_wang.bounds import EPSILONS
 from verify.claims.feng_guo_wang.contraction import JOINT_STATES
 from verify.language.comparison import at_most, equal
@@ -43,7 +43,7 @@ def _reversibility(x: ModelCase, name: str, field_scale: fmpq) -> Comparisons:
     decoys=[_OTHER_FIELD],
 )
 def detailed_balance(x: ModelCase, field_scale: fmpq = fmpq(1)) -> Comparisons:
-    for name in CHAINS:
+    for name in PAPER_CHAINS:
         yield from _reversibility(x, name, field_scale)
 
 

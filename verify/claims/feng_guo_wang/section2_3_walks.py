@@ -4,7 +4,7 @@ import numpy as np
 import scipy
 from flint import fmpq, fmpq_mat
 
-from exact.definitions.chains import CHAINS, Chain
+from exact.definitions.chains import CHAINS, PAPER_CHAINS, Chain
 from exact.theory.divergences import chi_squared, kullback_leibler, total_variation
 from exact.theory.functionals import entropy, inner_product, variance
 from verify.claims.feng_guo_wang.contraction import random_distribution
@@ -29,7 +29,7 @@ NOTES = [
 
 
 def _chains(x: ModelCase) -> dict[str, Chain]:
-    return {name: x.chain(name) for name in CHAINS}
+    return {name: x.chain(name) for name in PAPER_CHAINS}
 
 
 @claim(

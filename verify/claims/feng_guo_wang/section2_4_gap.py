@@ -10,7 +10,7 @@ import numpy as np
 from flint import arb, arb_mat, fmpq
 
 from exact.base.numbers import Vector
-from exact.definitions.chains import CHAINS
+from exact.definitions.chains import PAPER_CHAINS
 from exact.spectra.gaps import gap
 from exact.theory.congestion import Paths
 from exact.theory.divergences import chi_squared
@@ -106,7 +106,7 @@ def two_expressions(x: ModelCase, factor: int = 1) -> Comparisons:
     decoys=[Decoy("a gap larger by one part in a million", _PATH, factor=1 + 1e-6)],
 )
 def solvers_agree(x: ModelCase, factor: float = 1) -> Comparisons:
-    for name in CHAINS:
+    for name in PAPER_CHAINS:
         yield equal(factor * gap(x.model, name), x.gap(name), name)
 
 

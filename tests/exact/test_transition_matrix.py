@@ -8,11 +8,11 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
 from exact.base.errors import InputError, TooLarge, Undecided
-from exact.certify.enclosure import certified_gap
-from exact.definitions.chains import CHAINS, chain
+from exact.certify.absolute import certified_absolute_gap
+from exact.definitions.chains import CHAINS
+from exact.markov_chain import TransitionMatrix, chain
 from exact.mixing import NeverMixes, mixing_time
 from exact.models.model import Model
-from exact.user_chain import TransitionMatrix
 
 TWO_STATES = [[0.9, 0.1], [0.2, 0.8]]
 
@@ -54,8 +54,10 @@ def test_every_form_gives_the_same_answers(matrix):
 def test_a_named_chain_written_out(name, arithmetic):
     model = Model("complete:3", beta=[2, 3, 4], lam=["1/2", "1/3", "3/4"])
     defined = chain(model, name, arithmetic=arithmetic)
-    given, named = TransitionMatrix(defined.matrix.dense()), certified_gap(model, name)
-    assert given.certified_gap().ball.overlaps(named.ball)
+    given, named = TransitionMatrix(defined), certified_absolute_gap(model, name)
+    assert given.is_reversible == defined.is_reversible == (name != "scan")
+    assert float(given.certified_absolute_gap()) == pytest.approx(float(named), rel=1e-12)
+    assert given.absolute_gap() == pytest.approx(float(named), rel=1e-10)
     assert given.mixing_time("1/100") == mixing_time(model, name, "1/100")
     assert given.stationary_law() == pytest.approx(defined.law.astype(float), rel=1e-14)
     assert given.adjustment <= (1e-14 if arithmetic == "float" else 0)
@@ -177,14 +179,8 @@ def test_a_large_chain_never_reports_noise():
         (np.zeros((2, 2)), "row 0 sums to 0"),
         (np.transpose(TWO_STATES), "row 0 sums to 1.1.*transpose"),
         ([["0.333333"] * 3] * 3, "row 0 sums to 999999/1000000"),
-        ([[0.333333333] * 3] * 3, "row 0 sums to 0.999999999"),
-        ([[0.5, 0.5], [0, 1]], "from state 0 to state 1 but never back"),
-        (scipy.linalg.circulant([0, 1 / 3, 2 / 3]), "from state 1 to state 2 is 8 times"),
-        (scipy.linalg.circulant([0, 0.5 - 1e-9, 0.5 + 1e-9]), "not reversible"),
-        (
-            [[0, "1/2", "1/2"], ["1/2", 0, "1/2"], ["0.5" + "0" * 30 + "1", "0.4" + "9" * 31, 0]],
-            "not reversible",
-        ),
+        ([[0.3, 0.3, 0.3]] * 3, "row 0 sums to 0.89.*normalise"),
+        ([[0.333, 0.333, 0.337]] * 3, "row 0 sums to 1.003"),
     ],
 )
 def test_bad_matrices(matrix, message):
@@ -195,3 +191,105 @@ def test_bad_matrices(matrix, message):
 def test_bad_top():
     with pytest.raises(InputError, match="top"):
         TransitionMatrix(TWO_STATES).spectrum(top=0)
+
+
+@pytest.mark.parametrize(
+    "matrix",
+    [
+        scipy.linalg.circulant([0, 1 / 3, 2 / 3]),
+        scipy.linalg.circulant([0, 0.5 - 1e-7 / 3, 0.5 + 1e-7 / 3]),
+        [[0.5, 0.5], [0, 1]],
+        [[0, "1/2", "1/2"], ["1/2", 0, "1/2"], ["0.5" + "0" * 30 + "1", "0.4" + "9" * 31, 0]],
+        [[0.8, 0.1, 0.1], [0.1, 0.7, 0.2], [0.1, 0.1, 0.8]],
+    ],
+)
+def test_a_chain_that_is_not_reversible_has_no_gap(matrix):
+    given = TransitionMatrix(matrix)
+    for ask in given.gap, given.certified_gap:
+        with pytest.raises(InputError, match=r"not reversible.*absolute"):
+            ask()
+
+
+def test_a_lazy_walk_round_a_triangle():
+    given = TransitionMatrix([[0.5, 0.5, 0], [0, 0.5, 0.5], [0.5, 0, 0.5]])
+    assert given.mixing_times(["1/4", "1/100", "1/3"]) == [2, 7, 1]
+    assert given.absolute_gap() == pytest.approx(0.5)
+    assert Fraction(1, 2) in given.certified_absolute_gap()
+    assert given.spectrum() == pytest.approx([1, (1 + 3**0.5 * 1j) / 4, (1 - 3**0.5 * 1j) / 4])
+
+
+@given(st.integers(1, 6).flatmap(lambda n: arrays(int, (n, n), elements=st.integers(0, 2))))
+def test_any_matrix_against_exact_powers(weights):
+    weights += np.diag(weights.sum(axis=1) == 0)
+    matrix = np.array([[Fraction(int(x), int(row.sum())) for x in row] for row in weights])
+    exact, floats = TransitionMatrix(matrix), TransitionMatrix(matrix.astype(float))
+    late = np.linalg.matrix_power(matrix.astype(float), 2**12)
+    if np.ptp(late, axis=0).max() > 1e-9:
+        assert exact.absolute_gap() == exact.certified_absolute_gap().upper == 0
+        with pytest.raises(NeverMixes):
+            exact.mixing_time()
+        return
+    assert exact.absolute_gap() == pytest.approx(float(exact.certified_absolute_gap()), rel=1e-9)
+    time = exact.mixing_time("0.0123")
+    powers = (np.linalg.matrix_power(matrix, t).astype(float) for t in range(time + 1))
+    distances = [np.abs(power - late).sum(axis=1).max() / 2 for power in powers]
+    assert [distance <= 0.0123 for distance in distances].index(True) == time
+    for walk in exact, floats:
+        assert walk.stationary_law() == pytest.approx(late[0], abs=1e-11)
+        assert walk.distance_curve(time) == pytest.approx(distances, abs=1e-11)
+
+
+def test_a_nilpotent_block_does_not_spread_into_a_false_eigenvalue():
+    streak = np.eye(40, k=1) / 2
+    streak[:, 0] = streak[-1, -1] = 1 / 2
+    assert TransitionMatrix(streak).absolute_gap() == 1
+    assert TransitionMatrix(streak).spectrum().tolist() == [1] + [0] * 39
+
+
+def test_a_large_chain_that_is_not_reversible():
+    turn = scipy.sparse.csr_array([[0.5, 0.5, 0], [0, 0.5, 0.5], [0.5, 0, 0.5]])
+    torus = turn
+    for _ in range(5):
+        torus = scipy.sparse.kronsum(torus, turn)
+    given, second = TransitionMatrix(torus / 6), (5 + (1 + np.exp(2j * np.pi / 3)) / 2) / 6
+    assert given.absolute_gap() == pytest.approx(1 - abs(second), rel=1e-9)
+    assert given.stationary_law() == pytest.approx(np.full(3**6, 3.0**-6), rel=1e-12)
+
+
+def test_a_chain_that_is_nearly_periodic():
+    given = TransitionMatrix([[1e-30, 1.0], [1.0, 1e-30]])
+    assert given.gap() == pytest.approx(2)
+    assert given.absolute_gap() == pytest.approx(2e-30, rel=1e-9, abs=0)
+
+
+@pytest.mark.parametrize("form", ["%.3f", "%.4f", "%.6f", "%.3e", "%.8g"])
+@pytest.mark.parametrize("seed", range(3))
+def test_a_reversible_matrix_saved_to_a_few_digits(form, seed):
+    rng = np.random.default_rng(seed)
+    weights = rng.lognormal(0, 1.5, (12, 12))
+    weights = weights + weights.T
+    matrix = weights / weights.sum(axis=1, keepdims=True)
+    true, saved = (
+        TransitionMatrix(matrix),
+        TransitionMatrix(np.char.mod(form, matrix).astype(float)),
+    )
+    digits = saved.supported_digits(saved.gap())
+    assert true.supported_digits(true.gap()) is None
+    assert digits >= int(form[2]) - 1
+    assert saved.gap() == pytest.approx(true.gap(), abs=2 * 10.0**-digits)
+    assert saved.mixing_time() == true.mixing_time()
+
+
+def test_a_reversible_matrix_whose_entries_underflow():
+    states, stay = 101, (1 + 0.999) / 2
+    binomial = scipy.stats.binom.pmf
+    rows = [
+        np.convolve(
+            binomial(np.arange(ones + 1), ones, stay),
+            binomial(np.arange(states - ones), states - 1 - ones, 1 - stay),
+        )
+        for ones in range(states)
+    ]
+    given = TransitionMatrix(np.array(rows))
+    assert given.gap() == pytest.approx(0.001, rel=1e-9)
+    assert given.mixing_time() == 2755

@@ -1,4 +1,4 @@
-"""What the rigorous methods need to know of a reversible chain, whoever supplies it."""
+"""What the rigorous methods need to know of a chain, whoever supplies it."""
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
@@ -8,9 +8,21 @@ from typing import Any, Self
 import numpy as np
 import scipy
 
-from exact.base.errors import require_size
+from exact.base.errors import InputError, require_size
 from exact.base.numbers import Integers, Number, Vector
+from exact.definitions.scalars import lesser
 from exact.models.parameters import Arithmetic
+
+
+class NotReversible(InputError):
+    def __init__(self, name: str) -> None:
+        super().__init__(
+            f"{name} is not reversible, so its eigenvalues have no order and it has no gap; ask "
+            "for its absolute gap (--absolute)"
+        )
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return InputError, self.args
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,13 +30,15 @@ class Kernel:
     """The stationary law, and the dense transition matrix with zeros on its diagonal.
 
     In doubles, each entry has at most `roundings` (see `exact.certify.rounding`), beside what
-    underflow adds. No row of `moves` has more than `terms` nonzero entries.
+    underflow adds. No row of `moves` has more than `terms` nonzero entries. A law that had to be
+    solved for may be further off, by `law_error` in the sum of absolute values.
     """
 
     law: Vector
     moves: Vector
     roundings: int
     terms: int
+    law_error: float = 0
 
     @cached_property
     def escape(self) -> Vector:
@@ -43,7 +57,7 @@ class Walk:
 
     The t-th power is step^t, or `first` step^(t-1) `last` if these are given. `rarest` is the least
     probability of a state before lumping. In doubles, each row of each array, and `rarest`, is
-    within `roundings` units of the truth in the sum of absolute values.
+    within `roundings` units of the truth in the sum of absolute values; the law, `law_error` more.
     """
 
     law: Vector
@@ -52,11 +66,13 @@ class Walk:
     roundings: int
     first: Vector | None = None
     last: Vector | None = None
+    law_error: float = 0
 
     @classmethod
     def of(cls, kernel: Kernel) -> Self:
         roundings = 2 * kernel.roundings + kernel.terms + 1
-        return cls(kernel.law, least(kernel.law), kernel.matrix(), roundings)
+        law = kernel.law
+        return cls(law, least(law), kernel.matrix(), roundings, law_error=kernel.law_error)
 
     @cached_property
     def sparse_step(self) -> Any:
@@ -67,12 +83,19 @@ class Walk:
         return scipy.sparse.csr_array(self.step) if is_sparse else None
 
 
-class Reversible(ABC):
-    """A reversible chain on states of positive probability. Balls take `flint.ctx`'s precision."""
+class Certifiable(ABC):
+    """A chain in any arithmetic. Balls take the working precision."""
 
     name: str
-    is_rational: bool
     remedy = "Use a smaller graph."
+
+    @property
+    @abstractmethod
+    def is_rational(self) -> bool: ...
+
+    @property
+    def is_reversible(self) -> bool:
+        return True
 
     @property
     @abstractmethod
@@ -82,11 +105,11 @@ class Reversible(ABC):
     @property
     @abstractmethod
     def classes(self) -> int:
-        """The number of communicating classes."""
+        """The number of classes of states that the chain never leaves."""
 
     @property
-    def is_periodic(self) -> bool:
-        return False
+    def period(self) -> int:
+        return 1
 
     @abstractmethod
     def kernel(self, arithmetic: Arithmetic) -> Kernel:
@@ -98,6 +121,10 @@ class Reversible(ABC):
     def require_size(self, limit: int, purpose: str) -> None:
         what = f"{purpose} of {self.name} works on {{}} states"
         require_size(self.size, limit, what, self.remedy)
+
+    def require_reversible(self) -> None:
+        if not self.is_reversible:
+            raise NotReversible(self.name)
 
 
 def blocks(rows: Vector, width: int) -> list[Vector]:
@@ -124,4 +151,4 @@ def least_by(groups: Integers, values: Vector) -> Vector:
     return np.asarray(_lesser.reduceat(values[order], starts))
 
 
-_lesser = np.frompyfunc(lambda x, y: x if x <= y else y if y <= x else x.min(y), 2, 1)
+_lesser = np.frompyfunc(lesser, 2, 1)

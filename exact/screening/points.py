@@ -1,0 +1,98 @@
+"""Many parameter points of one graph, and recorded definitions evaluated at all of them."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from functools import cache, lru_cache
+from typing import Self
+
+import numpy as np
+
+from exact.base.matrix import Matrix
+from exact.base.numbers import Flags, Floats, Number, Vector
+from exact.definitions.chains import Dynamics
+from exact.definitions.laws import Law
+from exact.models.graph import Graph
+from exact.models.parameters import Parameters
+from exact.screening.programs import Program, recorded
+
+ENTRIES_AT_ONCE = 2**19
+ROUNDING = 1e-12
+"""By how much a definition may miss being a chain. Past that, its point is left unanswered."""
+
+
+@dataclass(frozen=True, eq=False)
+class Points:
+    """A row of `beta` and of `lam` for each point, and a value for each point in each setting."""
+
+    graph: Graph
+    beta: Floats
+    lam: Floats
+    settings: Mapping[str, Floats] = frozendict()
+
+    def __len__(self) -> int:
+        return len(self.lam)
+
+    def in_parts(self, method: Callable[[Self], Floats], entries: int) -> Floats:
+        """The method's answers, on as many points at a time as fit in the cache."""
+        rows = max(1, ENTRIES_AT_ONCE // entries)
+        parts = (slice(start, start + rows) for start in range(0, len(self), rows))
+        with np.errstate(all="ignore"):
+            return np.concatenate([method(self._at(part)) for part in parts])
+
+    @property
+    def are_models(self) -> Flags:
+        given = np.hstack([self.beta, self.lam])
+        return np.asarray(((given > 0) & np.isfinite(given)).all(axis=1))
+
+    def weights(self, law: Law) -> Floats:
+        return _weights_program(law, self.graph, tuple(self.settings))(self._inputs)
+
+    def law_and_chances(self, dynamics: Dynamics) -> tuple[Floats, Floats, Matrix]:
+        """The chances are at the entries of the matrix, and NaN where they are not a chain's."""
+        program, entries = traced(dynamics, self.graph, tuple(self.settings))
+        law, chances = np.hsplit(program(self._inputs), [entries.shape[0]])
+        row_starts = np.flatnonzero(np.diff(entries.rows, prepend=-1))
+        is_chain = (law > 1e-290).all(axis=1) & (chances > -ROUNDING).all(axis=1)
+        is_chain &= (abs(np.add.reduceat(chances, row_starts, axis=1) - 1) < ROUNDING).all(axis=1)
+        is_chain &= len(row_starts) == entries.shape[0]
+        chances[~is_chain] = np.nan
+        return law, np.maximum(chances, 0), entries
+
+    def on_complete_graph(self, definition: Callable[[Parameters], Vector]) -> Floats:
+        """One program serves all graphs on n vertices, with beta = 1 where there is no edge."""
+        n, (u, v) = self.graph.n, np.sort(self.graph.edges, axis=1).T
+        beta = np.ones((len(self), n * (n - 1) // 2))
+        beta[:, v * (v - 1) // 2 + u] = self.beta
+        return _complete_program(definition, n)(np.hstack([beta, self.lam]))
+
+    @property
+    def _inputs(self) -> Floats:
+        return np.column_stack([self.beta, self.lam, *self.settings.values()])
+
+    def _at(self, part: slice) -> Self:
+        settings = {name: values[part] for name, values in self.settings.items()}
+        return replace(self, beta=self.beta[part], lam=self.lam[part], settings=settings)
+
+
+@lru_cache(maxsize=64)
+def traced(dynamics: Dynamics, graph: Graph, settings: tuple[str, ...]) -> tuple[Program, Matrix]:
+    """The program for the law and then the chances, and a matrix with an entry at each chance."""
+    matrices = []
+
+    def definition(x: Parameters, values: Mapping[str, Number]) -> Vector:
+        chain = dynamics.at(values).define(x)
+        matrices.append(chain.matrix.map(lambda chances: np.ones(len(chances))))
+        return np.append(chain.law, chain.matrix.values)
+
+    return recorded(definition, graph, settings), matrices[0]
+
+
+@lru_cache(maxsize=64)
+def _weights_program(law: Law, graph: Graph, settings: tuple[str, ...]) -> Program:
+    return recorded(lambda x, values: law.at(values).weights(x), graph, settings)
+
+
+@cache
+def _complete_program(definition: Callable[[Parameters], Vector], n: int) -> Program:
+    complete = Graph(n, [(u, v) for v in range(n) for u in range(v)])
+    return recorded(lambda x, _: definition(x), complete)
