@@ -8,14 +8,15 @@ import numpy as np
 from exact.base.numbers import Floats
 
 MAX_BINS = 2**15
-_ROUNDING = 1e-9
+_ROUNDING = 1e-13
+_BATCHES, _BATCH_NOISE = 32, 1.5
 
 
 class Traces:
     """Some quantities of each row. A long run is kept as sums over bins of rows."""
 
     def __init__(self, quantities: int, rows: int) -> None:
-        self._rows, self._size, self._seen = rows, -(-rows // MAX_BINS), 0
+        self.rows, self._size, self._seen = rows, -(-rows // MAX_BINS), 0
         self._bins = np.zeros((quantities, rows // self._size + 1))
         self._squares, self._origin = np.zeros(quantities), np.zeros((quantities, 1))
 
@@ -30,9 +31,29 @@ class Traces:
         self._squares += (values**2).sum(axis=1)
         self._seen += values.shape[1]
 
+    def means(self) -> Floats:
+        return np.asarray(self._origin[:, 0] + self._bins.sum(axis=1) / self.rows)
+
+    def variances(self) -> Floats:
+        shifted_means = self._bins.sum(axis=1) / self.rows
+        return np.asarray(self._squares / self.rows - shifted_means**2).clip(0)
+
     def times(self) -> Floats:
-        variances = self._squares / self._rows - (self._bins.sum(axis=1) / self._rows) ** 2
-        long_run = np.array([long_run_variance(sums[:-1]) for sums in self._bins]) / self._size
+        long_run = np.array([long_run_variance(sums[:-1]) for sums in self._bins])
+        return self._as_times(long_run / self._size)
+
+    def guarded_times(self) -> Floats:
+        """Raised where long batches vary clearly more than `times` allows, as a faint but slow
+        part of a quantity makes them do."""
+        whole_bins = self._bins.shape[1] - 1
+        length = max(1, whole_bins // _BATCHES)
+        batches = self._bins[:, : whole_bins - whole_bins % length]
+        sums = batches.reshape(len(batches), -1, length).sum(axis=2)
+        by_batches = self._as_times(sums.var(axis=1, ddof=1) / (length * self._size))
+        return np.maximum(self.times(), by_batches / _BATCH_NOISE)
+
+    def _as_times(self, long_run: Floats) -> Floats:
+        variances = self.variances()
         ratios = np.divide(long_run, variances, out=np.ones(len(long_run)), where=variances > 0)
         return np.asarray(np.maximum(ratios, 1))
 
@@ -44,7 +65,7 @@ def long_run_variance(series: Floats) -> float:
     1.5
     """
     length = len(series)
-    spectrum = np.fft.rfft(series - series.mean(), 1 << (2 * length).bit_length())
+    spectrum = np.fft.rfft(series - series.mean(), 2 ** (2 * length).bit_length())
     covariances = np.fft.irfft(abs(spectrum) ** 2)[:length] / length
     pairs = covariances[: length - length % 2].reshape(-1, 2).sum(axis=1)
     return float(2 * np.minimum.accumulate(pairs).clip(0).sum() - covariances[0])

@@ -124,7 +124,7 @@ def _merged(features: Floats, worth: Floats) -> tuple[Floats, Floats]:
     """Terms that agree in sign, exponent and the next six bits become one, at their mean."""
     features, worth = features[:, worth > 0], worth[worth > 0]
     bonds, fields = features.view(np.uint64) >> 46
-    which = np.unique(bonds << 18 | fields, return_inverse=True)[1]
+    which = np.unique((bonds << 18) | fields, return_inverse=True)[1]
     totals = np.bincount(which, worth).astype(float)
     return np.array([np.bincount(which, worth * row) for row in features]) / totals, totals
 

@@ -151,11 +151,8 @@ class Movement:
     def __init__(self, weights: Weights) -> None:
         self._graph = weights.model.graph
         self._last: Flags | None = None
-        self._steps, self._changes, self._flips = (
-            0,
-            np.zeros(self._graph.n),
-            np.zeros(self._graph.n),
-        )
+        self._steps = 0
+        self._changes, self._flips = np.zeros((2, self._graph.n))
 
     def see(self, block: Block) -> None:
         up = block.spins > 0
@@ -171,6 +168,13 @@ class Movement:
         return float(
             np.clip(2 * self._flips.sum() / (self._changes.sum() + 1) - 1, 1, 2 * self._graph.n)
         )
+
+    def has_laggard(self, ones: Floats | float) -> bool:
+        """Whether some spin changed too seldom to have found its mean, given its chance of 1.
+
+        A spin that changes c times is worth at most c / (4 p (1 - p)) independent samples.
+        """
+        return bool((self._changes + 1 < SELDOM * 4 * ones * (1 - ones)).any())
 
     def frozen(self) -> Test:
         """Far fewer changes than the slowest sampler would make, even if it were lazy."""

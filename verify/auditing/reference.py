@@ -1,14 +1,13 @@
-"""On a large ferromagnet, the energy and the order against those of perfect samples.
+"""Beyond the reach of the whole law, the energy and the order against those of perfect samples.
 
 This sees what no identity does, such as domain walls that a quench left behind.
 """
 
 import numpy as np
 
-from exact.base.errors import InputError
 from exact.base.numbers import Floats
 from exact.models.model import Model
-from exact.sampling.perfect import perfect_samples, require_monotone
+from exact.sampling.perfect import is_monotone, perfect_samples
 from verify.auditing.residuals import Block, Sums, Test, Weights
 from verify.auditing.rows import rows_of
 
@@ -19,12 +18,10 @@ _QUANTILES = (0.05, 0.25, 0.5, 0.75, 0.95)
 _NAMES = ("energy", "absolute magnetisation")
 
 
-def obstacle(model: Model) -> str:
+def obstacle(model: Model, *, is_narrow: bool = False) -> str:
     """Why there is no such comparison for this model, if there is none."""
-    try:
-        require_monotone(model)
-    except InputError:
-        return "they need a ferromagnet with consistent fields"
+    if not is_narrow and not is_monotone(model):
+        return "they need a narrow graph, or a ferromagnet with consistent fields"
     if model.n + model.m > WORK // FEWEST_SAMPLES:
         return f"they are drawn for at most {WORK // FEWEST_SAMPLES:,} vertices and edges"
     return ""

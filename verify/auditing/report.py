@@ -4,8 +4,11 @@ import textwrap
 from dataclasses import asdict, dataclass, field
 from typing import Any, Literal
 
+from verify.auditing.means import Mean
 from verify.auditing.residuals import POWER
 from verify.views.phrases import printable
+
+type Verdict = Literal["consistent", "biased", "inconclusive"]
 
 _EXIT_STATUS = {"consistent": 0, "biased": 1, "inconclusive": 3}
 _BIASES = {
@@ -18,7 +21,7 @@ _BIASES = {
 
 @dataclass(frozen=True)
 class Audit:
-    verdict: Literal["consistent", "biased", "inconclusive"]
+    verdict: Verdict
     p_value: float
     """Of all the tests together. The verdict is `biased` if it is below `false_alarm`."""
     false_alarm: float
@@ -32,6 +35,8 @@ class Audit:
     not_tested: list[str] = field(default_factory=list)
     detectable: dict[str, float] = field(default_factory=dict)
     """About the smallest bias of each kind that the audit would see nine times in ten."""
+    means: dict[str, Mean] = field(default_factory=dict)
+    """The energy and the magnetisation, where there is something to compare them with."""
 
     @property
     def exit_status(self) -> int:
@@ -47,6 +52,7 @@ class Audit:
         counts = f"{self.samples:,}, of which {self.burn_in:,} are set aside as burn-in"
         details = {
             "Samples": f"{counts}; the rest are worth about {self.effective_samples:,.0f}",
+            **{f"Mean {name}": str(mean) for name, mean in self.means.items()},
             "Tested": ", ".join(self.tests),
             "Not tested": "; ".join(self.not_tested),
             f"Would see, with power {POWER:.0%}": "; ".join(seen),

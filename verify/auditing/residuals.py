@@ -30,6 +30,8 @@ class Weights:
         couplings, self.fields = (np.clip(x / 2, -_STRONGEST, _STRONGEST) for x in logs)
         entries = np.tile(couplings, 2), (np.append(u, v), np.append(v, u))
         self.couplings = scipy.sparse.csr_array(entries, (model.n, model.n))
+        self.most_energy = float(abs(couplings).sum() + abs(self.fields).sum())
+        self.is_clipped = self.most_energy >= _STRONGEST
         self.has_field = bool(self.fields.any())
         self.direction = self.fields if self.has_field else np.ones(model.n)
         """The way in which a wrong field is looked for."""

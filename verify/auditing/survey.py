@@ -1,6 +1,7 @@
 """One pass over the samples, which adds up every residual that the model allows."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -9,8 +10,11 @@ from exact.spectra.threads import serial_blas
 from verify.auditing import reference, whole_law
 from verify.auditing.correlation import Traces
 from verify.auditing.identities import LocalLaws, Movement, Phases
+from verify.auditing.known import known_values
+from verify.auditing.means import Means
+from verify.auditing.ordering import OrderedRows
+from verify.auditing.outliers import Outliers
 from verify.auditing.residuals import Block, Test, Weights
-from verify.auditing.rows import Rows
 
 BATCHES = 32
 
@@ -24,8 +28,9 @@ class Times:
 
 
 class Survey:
-    def __init__(self, rows: Rows, weights: Weights, burn_in: int, seed: int) -> None:
+    def __init__(self, ordered: OrderedRows, weights: Weights, burn_in: int, seed: int) -> None:
         """The rows after `burn_in` are cut into equal batches, and what is over joins it."""
+        rows = ordered.rows
         model, size = weights.model, max(1, (rows.count - burn_in) // BATCHES)
         batches = (rows.count - burn_in) // size
         self.kept = range(rows.count - batches * size, rows.count)
@@ -33,7 +38,13 @@ class Survey:
             pass  # Reading them checks their values.
         middle = 2.0 * rows.read(self.kept[len(self.kept) // 2 :][:1])[0] - 1
         self._pattern = middle if (model.log_beta < 0).any() else np.ones(model.n)
-        self._weights, self._traces = weights, Traces(6, len(self.kept))
+        self._weights, self._seed = weights, seed
+        # The two pooled residuals; what flipping all spins changes; what it keeps; and the means.
+        self._pooled, self._odd, self._even, self._averaged = (
+            Traces(quantities, len(self.kept)) for quantities in (2, 2, 1, 2)
+        )
+        self._known = None if weights.is_clipped else known_values(model, rows.count)
+        self.outliers = Outliers(weights, ordered, self.kept, self._known)
         self._local, self.movement = LocalLaws(weights), Movement(weights)
         self._phases = Phases(weights, self._pattern)
         self._law, self._reference, self.not_tested = None, None, []
@@ -41,7 +52,7 @@ class Survey:
             self._law = whole_law.WholeLaw(weights, batches)
         else:
             self.not_tested.append(f"the whole law (more than {whole_law.MAX_VERTICES} vertices)")
-            if obstacle := reference.obstacle(model):
+            if obstacle := reference.obstacle(model, is_narrow=bool(self._known)):
                 self.not_tested.append(
                     f"a comparison with perfect samples ({obstacle}), so a run that misses some "
                     "phases may pass if it visits each of the others and its flip"
@@ -56,9 +67,35 @@ class Survey:
                 self._end_batch()
 
     def times(self) -> Times:
-        times = self._traces.times()
-        local = max(float(times[:2].max()), self.movement.time())
-        return Times(local, max(local, float(times.max())))
+        local = max(float(self._pooled.times().max()), self.movement.time())
+        others = (self._odd, self._even, self._averaged)
+        return Times(local, max(local, *(float(traces.times().max()) for traces in others)))
+
+    def energy_time(self) -> float:
+        """That of the slowest quantity on which the energy can depend. With no field, it cannot
+        depend on which way the spins point."""
+        times = self.times()
+        if self._weights.has_field:
+            return times.slowest
+        return max(times.local, float(self._even.times()[0]), float(self._averaged.times()[0]))
+
+    @cached_property
+    def means(self) -> Means:
+        return Means(self._weights, self._averaged, self.movement.time(), self._known, self._seed)
+
+    def hides_magnetisation(self, time: float) -> bool:
+        """Whether the run is short of a phase, or has a part that seldom turns over."""
+        if self._known:
+            has_laggard = self.movement.has_laggard(self._known.ones)
+        else:
+            has_laggard = not self._weights.has_field and self.movement.has_laggard(1 / 2)
+        return has_laggard or self.has_gap(time)
+
+    def hides_energy(self, time: float) -> bool:
+        """Whether the run is short of a phase that may have an energy of its own."""
+        if self._weights.has_field:
+            return self.hides_magnetisation(time)
+        return bool(self._law and self._law.has_gap(time, up_to_flip=True))
 
     def local_tests(self, times: Times) -> list[Test]:
         """Those that a run passes whichever phases it visits."""
@@ -81,9 +118,13 @@ class Survey:
         return {kind: size for kind, size in sizes.items() if size < 1}
 
     def _see(self, block: Block) -> None:
-        order = self._pattern @ block.spins
-        traces = [*self._local.see(block), *self._phases.see(block), order, abs(order)]
-        self._traces.add(np.array([*traces, block.energy(self._weights)]))
+        order, pooled = self._pattern @ block.spins, np.array(self._local.see(block))
+        averaged = np.array([block.energy(self._weights), block.spins.mean(axis=0)])
+        self._pooled.add(pooled)
+        self._odd.add(np.array([*self._phases.see(block), order]))
+        self._even.add(abs(order)[None])
+        self._averaged.add(averaged)
+        self.outliers.see(block, np.vstack([pooled, averaged]))
         for probe in (self.movement, self._law, self._reference):
             if probe:
                 probe.see(block)

@@ -2,7 +2,8 @@
 
 A run worth `ENOUGH` samples is tested with its measured autocorrelation time. A shorter one cannot
 measure that time, so all of it counts as a single sample, which only a gross fault fails. Below
-`FEWEST` it may not even have left its start, and the only test is whether it moves at all.
+`FEWEST` it may not even have left its start, and it is asked only whether it moves at
+all, whether it falls into impossible rows, and about the quantities that it does mix well.
 
 A run that hardly saw some phase does not show how long a visit there lasts, so for the tests that
 weigh one phase against another it is a single sample too. That benefit of the doubt ends when it
@@ -20,16 +21,22 @@ from exact.base.numbers import whole_number
 from exact.models.model import Model
 from verify.auditing.diagnosis import diagnose
 from verify.auditing.identities import EDGE, FLIP, VERTEX
-from verify.auditing.report import Audit
+from verify.auditing.ordering import in_order_drawn, transposed
+from verify.auditing.report import Audit, Verdict
 from verify.auditing.residuals import Test, Weights
-from verify.auditing.rows import rows_of
+from verify.auditing.rows import Rows, rows_of
 from verify.auditing.survey import Survey, Times
 from verify.language.tails import smallest_of
 
 FALSE_ALARM = 1e-3
 FEWEST, ENOUGH = 10, 50
 _MOST_FINDINGS = 3
-_MOST_TESTS = 10
+_MOST_TESTS = 13
+_WHICH_AXIS = (
+    "two axes of the array are as long as a sample. The rows do not fit the model if the last axis "
+    "holds the vertices, but nothing is against them if the other does. Move the axis of the "
+    "vertices to the end, and audit again"
+)
 
 
 def audit(
@@ -43,8 +50,10 @@ def audit(
     """Whether the samples fit the model.
 
     They are an array or a .npy or CSV file of 0/1 or -1/+1, with a sample a row in the order drawn.
-    The first `burn_in` rows are set aside, by default a tenth. `seed` is for the perfect samples
-    that a large model is compared with.
+    An array of several runs has an axis for the runs and one for the draws, in either order.
+    `false_alarm` is the most often that a correct sampler may be accused. The first `burn_in` rows
+    are set aside, by default a tenth; the runs of an array give an equal share of them each. `seed`
+    is for the perfect samples that a large model is compared with.
 
     >>> import numpy as np
     >>> coins = np.random.default_rng(0).integers(2, size=(1000, 3))
@@ -57,55 +66,14 @@ def audit(
         raise InputError(f"the false-alarm rate must lie between 0 and 1, not {false_alarm}")
     rows, seed = rows_of(samples, model.graph), whole_number("the seed", seed, 0)
     burn_in = rows.count // 10 if burn_in is None else whole_number("the burn-in", burn_in, 0)
-    burn_in = min(burn_in, rows.count)
-    if (left := rows.count - burn_in) < FEWEST:
-        rows.read(range(min(rows.count, FEWEST)))
-        return Audit(
-            "inconclusive", 1.0, false_alarm, rows.count, burn_in, left, [_too_few(left, 1)]
-        )
-
-    weights = Weights(model)
-    survey = Survey(rows, weights, burn_in, seed)
-    kept, measured = len(survey.kept), survey.times()
-    effective = kept / measured.slowest
-    undecided = [_too_few(kept, measured.slowest)] if effective < ENOUGH else []
-    report = Audit(
-        "inconclusive", 1.0, false_alarm, rows.count, rows.count - kept, effective, undecided
-    )
-    if (frozen := survey.movement.frozen()).p_value < false_alarm / _MOST_TESTS:
-        p_value, tests = frozen.p_value * _MOST_TESTS, {frozen.name: frozen.p_value}
-        findings = [frozen.finding]
-        return replace(report, verdict="biased", p_value=p_value, tests=tests, findings=findings)
-    if effective < FEWEST:
-        return report
-
-    times = Times(_cautious(measured.local, kept), _cautious(measured.slowest, kept))
-    local = survey.local_tests(times)
-    overall = survey.global_tests(times.slowest, if_trapped=times.slowest)
-    level = false_alarm / len(local + overall)
-    if has_gap := survey.has_gap(measured.slowest):
-        undecided += [
-            f"{test.finding}. A correct sampler that seldom changes phase could do that too, so "
-            "run it for longer or use a cluster update"
-            for test in _rejecting(overall, level)[:1]
-        ]
-        overall = survey.global_tests(kept, if_trapped=max(times.slowest, kept / ENOUGH))
-    report = replace(
-        report,
-        p_value=smallest_of([test.p_value for test in local + overall]),
-        tests={test.name: test.p_value for test in local + overall},
-        not_tested=survey.not_tested,
-        detectable=survey.detectable(times, level),
-    )
-    if report.p_value >= false_alarm:
-        return replace(
-            report, verdict="inconclusive" if undecided else "consistent", findings=undecided
-        )
-    # In a run that is short of a phase, which way it points says nothing about the field.
-    fitted = replace(measured, slowest=math.inf) if has_gap else measured
-    explain = partial(diagnose, rows, survey.kept, weights, fitted)
-    findings = _findings(_rejecting(local, level), _rejecting(overall, level), explain)
-    return replace(report, verdict="biased", findings=findings[:_MOST_FINDINGS])
+    judge = partial(_judge, Weights(model), false_alarm, min(burn_in, rows.count), seed)
+    report = judge(rows)
+    if report.verdict == "biased":
+        for array in transposed(rows):
+            other = judge(rows_of(array, model.graph))
+            if other.tests and other.verdict != "biased":
+                return replace(other, verdict="inconclusive", findings=[_WHICH_AXIS])
+    return report
 
 
 def assert_samples_fit(samples: Any, model: Model, **options: Any) -> None:
@@ -113,6 +81,78 @@ def assert_samples_fit(samples: Any, model: Model, **options: Any) -> None:
     __tracebackhide__ = True
     if (report := audit(samples, model, **options)).verdict != "consistent":
         raise AssertionError(str(report))
+
+
+def _judge(weights: Weights, false_alarm: float, burn_in: int, seed: int, rows: Rows) -> Audit:
+    if (left := rows.count - burn_in) < FEWEST:
+        rows.read(range(min(rows.count, FEWEST)))
+        findings = [_too_few(left, 1)]
+        return Audit("inconclusive", 1.0, false_alarm, rows.count, burn_in, left, findings)
+
+    ordered = in_order_drawn(rows, weights, burn_in)
+    survey = Survey(ordered, weights, burn_in, seed)
+    kept, measured = len(survey.kept), survey.times()
+    effective = kept / measured.slowest
+    undecided = survey.outliers.doubts(false_alarm / _MOST_TESTS)
+    undecided += [_too_few(kept, measured.slowest)] if effective < ENOUGH else []
+    report = Audit(
+        "inconclusive", 1.0, false_alarm, rows.count, rows.count - kept, effective, undecided
+    )
+    impossible = survey.outliers.test()
+    energy_time = survey.energy_time()
+    is_energy_timed = kept >= ENOUGH * energy_time and not survey.hides_energy(energy_time)
+    times = Times(_cautious(measured.local, kept), _cautious(measured.slowest, kept))
+    gross = [survey.movement.frozen()]
+    if effective < FEWEST:
+        gross.append(impossible)
+        if kept >= ENOUGH * measured.local:
+            gross += survey.local_tests(times)
+        if is_energy_timed:
+            gross += survey.means.tests((True, False))
+    if rejecting := _rejecting(gross, false_alarm / _MOST_TESTS):
+        test = min(rejecting, key=lambda test: test.p_value)
+        p_value, tests = test.p_value * _MOST_TESTS, {test.name: test.p_value}
+        findings = [test.finding]
+        return replace(report, verdict="biased", p_value=p_value, tests=tests, findings=findings)
+    if effective < FEWEST:
+        return report
+
+    has_gap = survey.has_gap(measured.slowest)
+    local = survey.local_tests(times)
+    overall = survey.global_tests(times.slowest, if_trapped=times.slowest)
+    is_spin_timed = effective >= ENOUGH and not survey.hides_magnetisation(measured.slowest)
+    means = survey.means.tests((is_energy_timed, is_spin_timed))
+    level = false_alarm / len([impossible, *local, *overall, *means])
+    if has_gap:
+        undecided += [
+            f"{test.finding}. A correct sampler that seldom changes phase could do that too, so "
+            "run it for longer or use a cluster update"
+            for test in _rejecting(overall + survey.means.tests((True, True)), level)[:1]
+        ]
+        overall = survey.global_tests(kept, if_trapped=max(times.slowest, kept / ENOUGH))
+    p_values = {test.name: test.p_value for test in (*means, impossible, *local, *overall)}
+    report = replace(
+        report,
+        p_value=smallest_of(list(p_values.values())),
+        tests=p_values,
+        not_tested=survey.not_tested + survey.means.not_tested(),
+        detectable=survey.detectable(times, level),
+        means=survey.means.compared(),
+    )
+    if report.p_value >= false_alarm:
+        undecided = undecided or survey.means.doubts()
+        verdict: Verdict = "inconclusive" if undecided else "consistent"
+        return replace(report, verdict=verdict, findings=undecided)
+    if impossible.p_value < level and survey.outliers.is_stuck():
+        # Such a block would mislead the diagnosis.
+        return replace(report, verdict="biased", findings=[impossible.finding])
+    # In a run that is short of a phase, which way it points says nothing about the field.
+    fitted = replace(measured, slowest=math.inf) if has_gap else measured
+    explain = partial(diagnose, ordered.rows, survey.kept, weights, fitted)
+    findings = _findings(_rejecting(local, level), _rejecting(overall, level), explain)
+    facts = _rejecting(means, level) or _rejecting([impossible], level)
+    findings = findings[:_MOST_FINDINGS] + [test.finding for test in facts]
+    return replace(report, verdict="biased", findings=findings)
 
 
 def _cautious(time: float, rows: int) -> float:
@@ -129,6 +169,8 @@ def _findings(
 ) -> list[str]:
     """From the tests that reject, and the fit, which `explain` puts in place of their words."""
     tests = sorted(local + overall, key=lambda test: test.p_value)
+    if not tests:
+        return []
     symptoms = [test.finding for test in tests]
     findings = explain(symptoms)
     if not local and overall[0].name == FLIP:  # Then a wrong field and a quench look alike.
