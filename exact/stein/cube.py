@@ -15,6 +15,7 @@ from exact.spectra.factored import factored
 from exact.spectra.laplacian import MAX_LOG_SPREAD
 
 MAX_VERTICES = 24
+_DROWNED = 1e6
 
 
 def dimension(f: Vector) -> int:
@@ -28,6 +29,13 @@ def on_states(f: Any, model: Model) -> Numbers:
         raise InputError(f"f has shape {np.shape(f)}, but needs a value at {2**model.n:,} states")
     is_indicator = isinstance(f[0], bool | np.bool_) and np.asarray(f).dtype == bool
     return Numbers(np.asarray(f, int) if is_indicator else f, 2**model.n, "f at state {}".format)
+
+
+def without_offset(f: Numbers) -> tuple[float, Floats]:
+    """A constant, and f less that. It is 0 unless f's values share most of their digits."""
+    if np.abs(f.floats).max() <= _DROWNED * np.ptp(f.floats):
+        return 0.0, np.array(f.floats)
+    return float(f[0]), (f.rationals() - f[0]).astype(float)
 
 
 def sides(f: Vector, i: int) -> tuple[Vector, Vector]:
@@ -45,7 +53,10 @@ def derivative(f: Any, i: int) -> Vector:
     f = np.atleast_1d(f)
     if f.shape != (2 ** dimension(f),) or not 0 <= i < dimension(f):
         raise InputError(f"f needs 2^n values and i must be below n, not shape {f.shape} and {i}")
-    minus, plus = sides(f.astype(int) if f.dtype.kind in "bu" else f, i)
+    if f.dtype.kind in "biu":
+        could_overflow = max(int(f.max()), -int(f.min())) >= 2**62
+        f = f.astype(object if could_overflow else np.int64)
+    minus, plus = sides(f, i)
     return _on_both_sides(plus - minus)
 
 

@@ -35,7 +35,9 @@ def curie_weiss_moments(n: int, inverse_temperature: Any, highest: int) -> Float
     down = np.arange(n + 1.0)
     total, parity = n - 2 * down, 1 - 2 * (down % 2)
     logs = np.append(0, np.log((n - down[:-1]) / down[1:]).cumsum())
-    logs += float(rational(inverse_temperature)) * (total**2 / (2 * n))
+    beta = float(rational(inverse_temperature))
+    favoured = n if beta > 0 else n % 2
+    logs += beta * ((total**2 - favoured**2) / (2 * n))
     law = np.exp(logs - logs.max())
     law /= law.sum()
     found, before, product = np.zeros(n + 1), np.zeros(n + 1), np.ones(n + 1)

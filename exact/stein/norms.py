@@ -11,7 +11,7 @@ import numpy as np
 import scipy
 
 from exact.base.errors import InputError
-from exact.base.numbers import Vector
+from exact.base.numbers import Floats, Integers, Vector
 from exact.models.graph import Graph
 from exact.models.model import Model
 from exact.models.sources import as_graph
@@ -19,6 +19,7 @@ from exact.models.sources import as_graph
 DENSE_VERTICES = 1500
 LANCZOS_ERROR = 1e-3
 """Past `DENSE_VERTICES` a norm is found to this relative error, and then raised by it."""
+POWER_STEPS = 300
 
 
 class DobrushinNorms(NamedTuple):
@@ -41,7 +42,11 @@ def dobrushin_norms(model: Model) -> DobrushinNorms:
 
 def interaction_matrix(model: Model) -> Any:
     """J, as a SciPy sparse array."""
-    upper = scipy.sparse.csr_array((model.log_beta / 2, model.graph.edges.T), (model.n, model.n))
+    return symmetric_matrix(model.n, model.graph.edges, model.log_beta / 2)
+
+
+def symmetric_matrix(n: int, edges: Integers, values: Floats) -> Any:
+    upper = scipy.sparse.csr_array((values, edges.T), (n, n))
     return upper + upper.T
 
 
@@ -56,6 +61,28 @@ def spectral_norm(matrix: Any) -> float:
         return 0.0
     used = np.flatnonzero(abs(matrix).sum(axis=1))
     return scale * _norm_up_to_one(matrix[used][:, used] / scale)
+
+
+def norm_at_most(matrix: Any) -> float:
+    """An upper bound on the spectral norm, which it equals up to `DENSE_VERTICES`.
+
+    Lanczos can miss the top eigenvalue. But with A the sizes of the entries and x any positive
+    vector, the norm is at most the largest (A x)_i / x_i, and power steps bring that down.
+    """
+    sizes = abs(matrix)
+    used = np.flatnonzero(sizes.sum(axis=1))
+    if len(used) <= DENSE_VERTICES:
+        return spectral_norm(matrix)
+    scale = float(row_sum_norm(sizes))
+    sizes, x = sizes[used][:, used] / scale, np.ones(len(used))
+    for _ in range(POWER_STEPS):
+        image = sizes @ x
+        upper, lower = float((image / x).max()), float(x @ image / (x @ x))
+        if upper <= lower * (1 + LANCZOS_ERROR):
+            break
+        x = image + lower / 2 * x  # The shift keeps a bipartite graph from oscillating.
+        x = np.maximum(x / x.max(), 1e-200)
+    return scale * upper
 
 
 def expansion(graph: Any) -> float:

@@ -17,7 +17,7 @@ from exact.models.model import Model
 from exact.spectra.laplacian import OutOfRange
 from exact.spectra.single_site import SingleSite
 from exact.spectra.threads import serial_blas
-from exact.stein.cube import dimension, on_states, set_sizes
+from exact.stein.cube import dimension, on_states, set_sizes, without_offset
 
 MAX_RATIONAL_VERTICES = 8
 TARGET, ACCEPTED = 1e-11, 1e-8
@@ -59,7 +59,7 @@ def poisson_solution(model: Model, f: Any, *, exactly: bool = False) -> Vector:
         return principal_solution(glauber, on_states(f, model).rationals())
     try:
         laplacian = SingleSite(model, "glauber-ising")
-        return _by_conjugate_gradients(laplacian, on_states(f, model).floats)
+        return _by_conjugate_gradients(laplacian, without_offset(on_states(f, model))[1])
     except OutOfRange:
         raise Undecided("the model's weights are too uneven for doubles") from None
 

@@ -12,7 +12,8 @@ from exact.elimination.marginals import marginals, marginals_and_agreements
 from exact.models.graph import Graph
 from exact.models.model import Model
 from exact.spectra.factored import incidence, odd_sums, site_sums
-from exact.stein.cube import MAX_VERTICES, lipschitz_constants, on_states, set_sizes
+from exact.stein.contrast import rebuilt, united_edges
+from exact.stein.cube import MAX_VERTICES, lipschitz_constants, on_states, set_sizes, without_offset
 
 NAMES = ("magnetisation", "abs-magnetisation", "squared-magnetisation", "energy", "moment")
 
@@ -27,6 +28,15 @@ class Statistic:
     """Its value at every state."""
     eliminated: Callable[[Model], float] | None = None
     """Its mean under a model, without a sum over all states."""
+    offset: float = 0
+    """A constant that `table` leaves out."""
+    largest: float = 0
+    """The largest size in `table`, where that may exceed `span`."""
+
+    @property
+    def size(self) -> float:
+        """What its rounding errors are a share of."""
+        return max(self.span, self.largest)
 
     def mean_of_large(self, model: Model) -> float:
         if self.eliminated is None:
@@ -44,8 +54,10 @@ def statistic(of: Any, model: Model, vertices: Sequence[Hashable] = ()) -> Stati
     if (name == "moment") != bool(len(vertices)):
         raise InputError("a moment needs its vertices, and no other statistic takes any")
     if name is None:
-        f = np.array(on_states(of, model).floats)
-        return Statistic(lipschitz_constants(f), float(np.ptp(f)), lambda: f)
+        offset, f = without_offset(on_states(of, model))
+        span, largest = float(np.ptp(f)), float(np.abs(f).max())
+        lipschitz = lipschitz_constants(f) + 2 * np.spacing(largest)  # The values were rounded.
+        return Statistic(lipschitz, span, lambda: f, None, offset, largest)
     n, no_pairs = model.n, np.empty((0, 2), int)
     if name == "moment":
         return _moment(n, positions(model.graph, vertices))
@@ -108,8 +120,7 @@ def _quadratic(linear: Floats, pairs: Integers, weights: Floats) -> Statistic:
 
 def _with_pairs(model: Model, pairs: Integers) -> tuple[Model, Integers]:
     """The same law on a graph that has each pair as an edge, and the places of those edges."""
-    keys = np.sort(np.vstack([model.graph.edges, pairs])).astype(np.int64) @ [model.n, 1]
-    distinct, places = np.unique(keys, return_inverse=True)
-    graph = Graph(model.n, np.stack(np.divmod(distinct, model.n), axis=1))
-    coupling = np.bincount(places[: model.m], model.log_beta / 2, graph.m)
-    return Model(graph, coupling=coupling, field=model.log_lam / 2), places[model.m :]
+    edges, (own, wanted) = united_edges(model.n, model.graph.edges, pairs)
+    if len(edges) == model.m:
+        return model, np.argsort(own)[wanted]
+    return rebuilt(model, Graph(model.n, edges), own, np.arange(model.n)), wanted

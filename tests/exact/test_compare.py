@@ -7,13 +7,17 @@ from itertools import product
 
 import numpy as np
 import pytest
-from hypothesis import given
+import scipy
+from flint import arb
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 import exact
 from exact.__main__ import app
+from exact.base.precision import working_precision
 from exact.cli.app import run
 from exact.definitions.laws import law
+from exact.stein.norms import interaction_matrix, norm_at_most, spectral_norm
 from exact.stein.statistics import NAMES, statistic
 from exact.strategies import graphs, models
 
@@ -45,7 +49,7 @@ def test_the_difference_is_true_and_every_bound_holds(name, a, data):
     chosen = data.draw(some) if name == "moment" else []
     found, f = exact.compare(a, b, name, vertices=chosen), table(name, a, chosen)
     assert (found.mean_a, found.mean_b) == pytest.approx((law(a) @ f, law(b) @ f), abs=1e-12)
-    assert all(x is None or found.difference <= x + 1e-9 for x in values(found).values())
+    assert all(x is None or found.difference <= x for x in values(found).values())
     declared = statistic(name, a, chosen)
     steps = np.abs(f[:, None] - f[np.arange(len(f))[:, None] ^ 1 << np.arange(a.n)]).max(axis=0)
     assert (steps <= declared.lipschitz + 1e-12).all()
@@ -83,6 +87,101 @@ def test_bounds_survive_chances_that_agree_to_every_digit():
     expected = 2 * (math.exp(-50) - math.exp(-60))
     found = values(exact.compare(a, b, "magnetisation"))
     assert found["contractive", "A"] == pytest.approx(expected, rel=1e-9, abs=0)
+
+
+EXTREMES = [
+    0,
+    Fraction(1, 5),
+    Fraction(-1, 2),
+    3,
+    40,
+    10**17,
+    -(10**17),
+    10**200,
+    Fraction(1, 10**30),
+]
+NUDGES = [0, 0, 1, Fraction(1, 10**25), Fraction(-1, 7)]
+
+
+def triangle(values, are_weights, labels="abc"):
+    """From three couplings and three fields. As weights, they are only the seeds of some."""
+    edges = [("a", "b"), ("b", "c"), ("a", "c")]
+    if are_weights:
+        values = [1 + x if x >= 0 else 1 / Fraction(1 - x) for x in values]
+    graph = exact.Graph(list(labels), [[labels.index(v) for v in edge] for edge in edges])
+    parameters = values[:3], dict(zip("abc", values[3:], strict=True))
+    names = ("beta", "lam") if are_weights else ("coupling", "field")
+    logs = [arb(x.numerator) / x.denominator for x in values]
+    halves = [x.log() / 2 if are_weights else x for x in logs]
+    return exact.Model(graph, **dict(zip(names, parameters, strict=True))), halves
+
+
+def energies(halves):
+    terms = [(a * b, b * c, a * c, a, b, c) for c, b, a in product([-1, 1], repeat=3)]
+    return [-sum(s * x for s, x in zip(spins, halves, strict=True)) for spins in terms]
+
+
+def true_mean(halves, f):
+    least = min(energy.mid() for energy in energies(halves))
+    weights = [(least - energy).exp() for energy in energies(halves)]
+    return sum(w * x for w, x in zip(weights, f, strict=True)) / sum(weights)
+
+
+def six(values):
+    return st.lists(st.sampled_from(values), min_size=6, max_size=6)
+
+
+@settings(max_examples=150)
+@example([0, 0, 0, Fraction(1, 2), 0, 0], [0, 0, 0, 10**17, 0, 0], (False, False), "table", "abc")
+@given(
+    first=st.one_of(
+        six(EXTREMES),
+        st.tuples(six(EXTREMES[:3]), six(EXTREMES)).map(lambda p: p[0][:3] + p[1][:3]),
+    ),
+    change=st.one_of(six(NUDGES), six([0, 0, 0, NUDGES[3]]), six([0] * 20 + EXTREMES)),
+    are_weights=st.sampled_from([(False, False), (True, True), (True, False)]),
+    of=st.sampled_from(["magnetisation", "energy", "table"]),
+    labels=st.sampled_from(["abc", "cab"]),
+)
+def test_extreme_parameters_give_a_true_bound_or_none(first, change, are_weights, of, labels):
+    with working_precision(3000):
+        second = [x + y for x, y in zip(first, change, strict=True)]
+        a, of_a = triangle(first, are_weights[0])
+        b, of_b = triangle(second, are_weights[1], labels)
+        f = {
+            "magnetisation": [arb(2 * k.bit_count() - 3) / 3 for k in range(8)],
+            "energy": energies(of_a),
+            "table": [10**20 + k * k % 5 for k in range(8)],
+        }[of]
+        truth = float(abs(true_mean(of_a, f) - true_mean(of_b, f)))
+    found = exact.compare(a, b, f if of == "table" else of)
+    for bound in filter(lambda bound: bound.value is not None, found.bounds):
+        assert bound.value >= max(truth, found.difference or 0), bound
+    if found.difference is not None:
+        assert found.difference == pytest.approx(truth, rel=1e-5, abs=1e-5)
+
+
+def test_models_that_differ_past_the_sixteenth_digit():
+    """One edge: the moment is (beta - 1) / (beta + 1), and half of that is the chance to agree."""
+    a, b = (exact.Model("path:2", beta=2 + Fraction(k, 10**30)) for k in (0, 9))
+    found = exact.compare(a, b, "moment", vertices=[0, 1])
+    assert found.difference == pytest.approx(2e-30, rel=1e-12, abs=0)
+    assert values(found)["poisson", "A"] == pytest.approx(2e-30, rel=1e-9, abs=0)
+    assert exact.wasserstein(a, b).distance == pytest.approx(1e-30, rel=1e-9, abs=0)
+
+
+def test_huge_values_keep_their_differences():
+    f, model = [10**20 + k for k in (-2, 0, 0, 2)], exact.Model("path:2", beta=3)
+    assert exact.poisson_solution(model, f) == pytest.approx([-8, 0, 0, 8], abs=1e-9)
+    assert exact.derivative([-(2**62), 2**62], 0).tolist() == [2**63] * 2
+    assert exact.curie_weiss_moments(4, "1e300", 2)[2] == 1
+
+
+def test_a_large_matrix_gets_a_true_bound_on_its_norm():
+    couplings = np.random.default_rng(0).random(1599)
+    matrix = interaction_matrix(exact.Model("path:1600", coupling=couplings))
+    assert norm_at_most(matrix) == pytest.approx(spectral_norm(matrix), rel=0.01)
+    assert norm_at_most(matrix) >= scipy.linalg.eigvalsh_tridiagonal(np.zeros(1600), couplings)[-1]
 
 
 def test_a_bound_that_overflows_says_so():
