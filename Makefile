@@ -1,4 +1,6 @@
 PYTHON ?= python3
+# For the peers that have no build for our Python. Debian 12's is 3.11.
+PEERS_PYTHON ?= /usr/bin/python3
 BIN := .venv/bin
 
 ifneq ($(shell $(PYTHON) -c 'import sys; print(sys.version_info >= (3, 15))' 2>/dev/null),True)
@@ -41,7 +43,12 @@ timings: .venv/.installed
 	$(BIN)/pip install --quiet --editable '.[lint]'
 	touch $@
 
-.venv-bench/.installed: pyproject.toml benchmarks/peers.txt
+.venv-peers/.installed: benchmarks/peers-foreign.txt
+	$(PEERS_PYTHON) -m venv --clear .venv-peers
+	.venv-peers/bin/pip install --quiet --only-binary :all: --requirement $<
+	touch $@
+
+.venv-bench/.installed: pyproject.toml benchmarks/peers.txt | .venv-peers/.installed
 	$(call new_environment,.venv-bench)
 	.venv-bench/bin/pip install --quiet --editable . --requirement benchmarks/peers.txt
 	touch $@

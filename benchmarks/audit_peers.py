@@ -8,9 +8,9 @@ from functools import partial
 from typing import Any
 
 import dimod
-import openjij
 from dwave.samplers import SimulatedAnnealingSampler, TreeDecompositionSampler
 
+from benchmarks.row import Foreign
 from exact import Model
 from verify import audit
 
@@ -42,7 +42,8 @@ def dwave_annealer(model: Model, **options: Any) -> Any:
 
 
 def openjij_annealer(model: Model, **options: Any) -> Any:
-    return openjij.SASampler().sample(problem(model), num_reads=READS, seed=SEED, **options)
+    arguments = problem(model).to_serializable(), {"num_reads": READS, "seed": SEED, **options}
+    return dimod.SampleSet.from_serializable(Foreign("annealing.sample", lambda: arguments).run())
 
 
 held_dwave = partial(dwave_annealer, beta_range=(1, 1))

@@ -3,16 +3,12 @@
 import importlib
 import multiprocessing
 import os
-import re
-import time
 from concurrent.futures import ProcessPoolExecutor
-from pathlib import Path
 from typing import Any, NamedTuple
 
-from benchmarks.row import Row
+from benchmarks.foreign.timing import timed
+from benchmarks.row import Foreign, Row
 
-LONG_SECONDS = 4.0
-MAX_CALLS = 6
 THREAD_POOLS = ("OMP", "OPENBLAS", "MKL", "NUMBA", "RAYON")
 
 
@@ -30,8 +26,11 @@ def rows(topic: str) -> list[Row]:
 
 
 def measure(topic: str, index: int, *, baseline: bool) -> Measurement:
-    threads = str(rows(topic)[index].threads)
+    row = rows(topic)[index]
+    threads = str(row.threads)
     os.environ.update({f"{pool}_NUM_THREADS": threads for pool in THREAD_POOLS})
+    if baseline and row.baseline and isinstance(side := row.baseline.side, Foreign):
+        return Measurement(*side.run(is_timed=True))
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
         return process.submit(_measure_here, topic, index, baseline).result()
 
@@ -39,20 +38,4 @@ def measure(topic: str, index: int, *, baseline: bool) -> Measurement:
 def _measure_here(topic: str, index: int, baseline: bool) -> Measurement:
     row = rows(topic)[index]
     call = row.baseline.side() if baseline and row.baseline else row.ours()
-    prepared = _megabytes("VmRSS")
-    times: list[float] = []
-    while len(times) < 2 or (len(times) < MAX_CALLS and sum(times[1:]) < 1):
-        answer = None  # or two answers would count towards the peak
-        start = time.perf_counter()
-        answer = call()
-        times.append(time.perf_counter() - start)
-        if times[0] > LONG_SECONDS:
-            break
-    peak = _megabytes("VmHWM")
-    return Measurement(answer, min(times), peak, peak - prepared)
-
-
-def _megabytes(field: str) -> float:
-    """Linux only. `getrusage` will not do: its peak starts from that of the parent process."""
-    (kibibytes,) = re.findall(rf"{field}:\s*(\d+)", Path("/proc/self/status").read_text())
-    return int(kibibytes) * 1024 / 1e6
+    return Measurement(*timed(call))

@@ -10,22 +10,50 @@
     ]
 
 Import a peer inside the side that uses it, so that the other side's memory does not count it.
+For a peer with no build for our Python, see `benchmarks.foreign`.
 """
 
-from collections.abc import Callable
+import pickle
+import subprocess
+from collections.abc import Callable, Sequence
 from dataclasses import KW_ONLY, dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
 import numpy as np
 
 type Side = Callable[[], Callable[[], Any]]
-"""Prepares the work and returns the call to time. A call of over `measure.LONG_SECONDS` runs only
+"""Prepares the work and returns the call to time. A call of over `timing.LONG_SECONDS` runs only
 once, so its side should first load or compile its kernels on a smaller input."""
+
+
+ROOT = Path(__file__).parents[1]
+FOREIGN_PYTHON = ROOT / ".venv-peers/bin/python"
+
+
+class Foreign(NamedTuple):
+    """A function of `benchmarks.foreign`, which runs in the peers' own interpreter."""
+
+    function: str
+    """As "module.function"."""
+    arguments: Callable[[], Sequence[Any]] = tuple
+    """Called here, and only if the row is run."""
+
+    def run(self, is_timed: bool = False) -> Any:
+        """What the function returns or, if `is_timed`, the measurement of calling that."""
+        if not FOREIGN_PYTHON.exists():
+            raise SystemExit(f"{self.function} needs its interpreter: make .venv-peers/.installed")
+        with TemporaryDirectory() as folder:
+            file = Path(folder, "call")
+            file.write_bytes(pickle.dumps((self.function, self.arguments(), is_timed)))
+            subprocess.run([FOREIGN_PYTHON, "-m", "benchmarks.foreign", file], cwd=ROOT, check=True)
+            return pickle.loads(file.read_bytes())
 
 
 class Baseline(NamedTuple):
     name: str
-    side: Side
+    side: Side | Foreign
     times: float = 1
     """For a reach row: our budget is this multiple of the baseline's time, on its own work."""
 

@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 import scipy
 
-from benchmarks.row import Baseline, Row, close
+from benchmarks.row import Baseline, Foreign, Row, close
 from exact.definitions.laws import law
 from exact.definitions.states import numbered
 from exact.models.graph import Graph
@@ -49,37 +49,16 @@ def our_sweeps(side: int, lam: float) -> Call:
     return partial(sweep, SITE_UPDATES // side**2)
 
 
-def mcising_sweeps(side: int, sweeps: int) -> Call:
-    from mcising._core import IsingSimulation
-
-    simulation = IsingSimulation(side, 1.0, 0.0, 0.0, 0.0, 0, "swendsen_wang")
-    simulation.set_spins(np.ones((side, side), np.int8))
-
-    def sweep(steps: int) -> Any:
-        simulation.sweep(steps, temperature=1 / COUPLING)
-        return simulation.get_spins()
-
-    sweep(SETTLING_SWEEPS)
-    return partial(sweep, sweeps)
+def mcising_sweeps(side: int, sweeps: int) -> Foreign:
+    return Foreign("sweeps.mcising", lambda: (side, COUPLING, SETTLING_SWEEPS, sweeps))
 
 
-def openjij_sweeps(side: int) -> Call:
-    from openjij import cxxjij
+def openjij_sweeps(side: int, sweeps: int) -> Foreign:
+    def arguments() -> tuple[Any, ...]:
+        graph = critical_torus(side).graph
+        return graph.n, graph.edges, COUPLING, math.log(LAMBDA) / 2, SETTLING_SWEEPS, sweeps
 
-    n, seeds = side**2, count()
-    graph = cxxjij.graph.Sparse(n, 6)
-    for u, v in critical_torus(side).graph.edges.tolist():
-        graph[u, v] = -COUPLING
-    for v in range(n):
-        graph[v] = -math.log(LAMBDA) / 2
-    system = cxxjij.system.make_classical_ising([-1] * n, graph)
-
-    def sweep(steps: int) -> Any:
-        cxxjij.algorithm.Algorithm_SwendsenWang_run(system, next(seeds), [(1.0, steps)])
-        return system.spin[:n] * system.spin[n]  # The last spin carries the field.
-
-    sweep(SETTLING_SWEEPS)
-    return partial(sweep, SITE_UPDATES // n)
+    return Foreign("sweeps.openjij", arguments)
 
 
 def agreement(spins: Any) -> float:
@@ -148,14 +127,14 @@ def sweep_rows(side: int) -> list[Row]:
         Row(
             work,
             partial(our_sweeps, side, 1),
-            Baseline("mcising", partial(mcising_sweeps, side, sweeps)),
+            Baseline("mcising", mcising_sweeps(side, sweeps)),
             agree=same_agreement(side),
             speedup=2,
         ),
         Row(
             f"{work}, lambda {LAMBDA}",
             partial(our_sweeps, side, LAMBDA),
-            Baseline("OpenJij", partial(openjij_sweeps, side)),
+            Baseline("OpenJij", openjij_sweeps(side, sweeps)),
             agree=same_agreement(side),
             speedup=8,
         ),
@@ -180,7 +159,7 @@ ROWS = [
     Row(
         "Perfect sample, critical 1000x1000 torus, lambda 0.9",
         partial(perfect, MILLION),
-        Baseline("100 mcising sweeps", partial(mcising_sweeps, 1000, 20), times=5),
+        Baseline("100 mcising sweeps", mcising_sweeps(1000, 20), times=5),
         check=locally_right(MILLION),
         speedup=1,
     ),

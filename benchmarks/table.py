@@ -4,11 +4,11 @@ import os
 import platform
 import re
 from dataclasses import dataclass
-from importlib import metadata
 from pathlib import Path
 
+from benchmarks.foreign.versions import described
 from benchmarks.measure import Measurement
-from benchmarks.row import Row
+from benchmarks.row import FOREIGN_PYTHON, Foreign, Row
 
 COLUMNS = ("work", "baseline", "threads", "ours", "theirs", "ratio", "goal", "result", "peak MB")
 LIBRARIES = ("ising-verify", "numpy", "scipy", "numba", "python-flint")
@@ -69,12 +69,14 @@ def heading() -> str:
     """The machine, the versions and the head of the table."""
     processor = re.findall(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
     memory = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES") / 1e9
-    peers = re.findall(r"^[\w.-]+", Path(__file__).with_name("peers.txt").read_text(), re.M)
-    versions = [f"{found.name} {found.version}" for found in _installed(*LIBRARIES, *peers)]
+    versions = described([*LIBRARIES, *_listed("peers.txt")])
+    if FOREIGN_PYTHON.exists():
+        theirs = Foreign("versions.described", lambda: [_listed("peers-foreign.txt")]).run()
+        versions += f". In an interpreter of their own: {theirs}"
     return "\n".join(
         [
             f"{processor[0] if processor else platform.machine()}, {os.cpu_count()} logical cores, "
-            f"{memory:.0f} GB. Python {platform.python_version()}, {', '.join(versions)}.",
+            f"{memory:.0f} GB. {versions}.",
             "",
             line(*COLUMNS),
             line(*["---"] * len(COLUMNS)),
@@ -92,8 +94,8 @@ def with_table(page: str, table: str, name: str = "benchmarks") -> str:
     return f"{before}{opening}\n{table}\n{closing}{after}"
 
 
-def _installed(*names: str) -> list[metadata.Distribution]:
-    return [found for name in names for found in list(metadata.distributions(name=name))[:1]]
+def _listed(file: str) -> list[str]:
+    return re.findall(r"^[\w.-]+", Path(__file__).with_name(file).read_text(), re.M)
 
 
 def line(*cells: str) -> str:

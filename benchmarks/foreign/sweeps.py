@@ -1,0 +1,41 @@
+"""Swendsen-Wang sweeps on a square torus. Each starts with all spins equal, and settles first."""
+
+from collections.abc import Callable
+from functools import partial
+from importlib import import_module
+from itertools import count
+from typing import Any
+
+import numpy as np
+
+
+def mcising(side: int, coupling: float, settling: int, sweeps: int) -> Callable[[], Any]:
+    core = import_module("mcising._core")
+    simulation = core.IsingSimulation(side, 1.0, 0.0, 0.0, 0.0, 0, "swendsen_wang")
+    simulation.set_spins(np.ones((side, side), np.int8))
+
+    def sweep(steps: int) -> Any:
+        simulation.sweep(steps, temperature=1 / coupling)
+        return simulation.get_spins()
+
+    sweep(settling)
+    return partial(sweep, sweeps)
+
+
+def openjij(
+    n: int, edges: Any, coupling: float, field: float, settling: int, sweeps: int
+) -> Callable[[], Any]:
+    cxxjij, seeds = import_module("openjij").cxxjij, count()
+    graph = cxxjij.graph.Sparse(n, 6)
+    for u, v in edges.tolist():
+        graph[u, v] = -coupling
+    for v in range(n):
+        graph[v] = -field
+    system = cxxjij.system.make_classical_ising([-1] * n, graph)
+
+    def sweep(steps: int) -> Any:
+        cxxjij.algorithm.Algorithm_SwendsenWang_run(system, next(seeds), [(1.0, steps)])
+        return system.spin[:n] * system.spin[n]  # The last spin carries the field.
+
+    sweep(settling)
+    return partial(sweep, sweeps)
