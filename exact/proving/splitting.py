@@ -1,0 +1,37 @@
+"""Where to split a cell."""
+
+from exact.proving.cells import Cell, Split
+from exact.proving.signs import Polynomial, Signs, written
+
+
+def settling(polynomial: Polynomial, signs: Signs) -> Split | None:
+    """A split that brings the polynomial nearer to having one sign on each part."""
+    factors = [factor for factor, _ in polynomial.factor()[1]]
+    unsettled = next((factor for factor in factors if not signs.of(factor, strict=True)), None)
+    if unsettled is None:
+        return None
+    degrees = unsettled.degrees()
+    faces = sorted(axis for axis in signs.closed if degrees[axis])
+    if faces and signs.vanishes_on_a_face(unsettled):
+        return {"face": faces[0]}
+    linear = [axis for axis, degree in enumerate(degrees) if degree == 1]
+    for axis in linear:
+        slope, offset = unsettled.derivative(axis), unsettled.subs({axis: 0})
+        for top, bottom in ((-offset, slope), (offset, -slope)):
+            if signs.evident(top, strict=True) and signs.evident(bottom, strict=True):
+                return {"at": axis, "top": written(top), "bottom": written(bottom)}
+    for axis in linear:
+        slope, offset = unsettled.derivative(axis), unsettled.subs({axis: 0})
+        for top, bottom in ((-offset, slope), (offset, -slope)):
+            if faces and signs.evident(top, strict=False) and signs.evident(bottom, strict=False):
+                return {"face": faces[0]}
+    if any(p.gcd(unsettled) == unsettled for p, _ in signs.assumed):
+        return None
+    return {"sign": written(unsettled)}
+
+
+def halving(cell: Cell, axes: list[int]) -> Split:
+    """A split at 1 along whichever of the axes has been split least."""
+    axis = min(axes, key=lambda axis: sum(split.get("at") == axis for split, _ in cell.path))
+    one = [["1", *[0] * cell.dimension]]
+    return {"at": axis, "top": one, "bottom": one}
