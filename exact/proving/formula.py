@@ -15,7 +15,7 @@ from exact.proving.cells import Cell
 from exact.proving.domain import Interval, model_domain, parameters
 from exact.proving.functions import Field, common_denominator, divided
 from exact.proving.goals import Search
-from exact.proving.signs import Polynomial, Unsettled
+from exact.proving.signs import Polynomial, Unsettled, factored
 
 MAX_STATES = 64
 _SWAP_STEPS = 5000
@@ -114,7 +114,7 @@ def _factors(field: Field, block: Vector) -> list[Polynomial]:
             for row in rest
         ]
         previous = pivot
-    factors = rows[0][0].factor()[1]
+    factors = factored(rows[0][0])[1]
     return [factor for factor, power in factors for _ in range(power) if factor.degrees()[0]]
 
 

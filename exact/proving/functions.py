@@ -20,7 +20,7 @@ from flint import arb, fmpq, fmpz, fmpz_mpoly_ctx
 
 from exact.base.errors import Undecided
 from exact.base.numbers import Number
-from exact.proving.signs import Polynomial, Signs, Unsettled, at_centre, value_at
+from exact.proving.signs import Polynomial, Signs, Unsettled, at_centre, factored, value_at
 
 type Powers = tuple[tuple[int, int], ...]
 """A denominator: the number of each factor in `Field.factors`, with its exponent."""
@@ -98,7 +98,7 @@ class Field:
 
     def times(self, first: Polynomial, second: Polynomial) -> Polynomial:
         sparse = self.ring.nvars() > 2
-        self.spend(len(first) * len(second) // (8 if sparse else 40) + _OVERHEAD)
+        self.spend(len(first) * len(second) // (20 if sparse else 40) + _OVERHEAD)
         return first * second
 
     def once(self, operation: Callable[..., Function], a: Function, b: Function) -> Function:
@@ -118,7 +118,7 @@ class Field:
         if polynomial.is_zero():
             raise ZeroDivisionError("division by a function that is 0 here")
         evident = self.signs.evident(polynomial, strict=True)
-        scale, factors = polynomial.factor()
+        scale, factors = factored(polynomial)
         powers = []
         for factor, exponent in factors:
             sign = (1 if at_centre(factor) > 0 else -1) if evident else self.signs.of(factor, True)

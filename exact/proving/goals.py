@@ -45,6 +45,7 @@ _FEW_SOURCES = 3
 """A middle state of Glauber dynamics is reached from no more states than this."""
 _SHORT = 1000
 """For a function with no more terms, a constant between it and the gap is tried first."""
+_FEW_COORDINATES = 2
 _SAMPLES = 24
 _ROUNDING = fmpq(1, 10**9)
 
@@ -119,7 +120,9 @@ class Search:
         return False
 
     def _contains(self, point: Coordinates) -> bool:
-        return all(np.sign(value_at(p, point).p) == sign for p, sign in self.field.signs.assumed)
+        return all(
+            np.sign(int(value_at(p, point).p)) == sign for p, sign in self.field.signs.assumed
+        )
 
     def _boxes(self, form: Form, strict: bool) -> list[int] | None:
         found = subdivide(form, strict, self.field.signs, self._meter)
@@ -166,8 +169,10 @@ class Search:
         tests: list[Any] = []
         if self.cell.dimension:
             states = walk.states.tolist()
-            tests.append([state.bit_count() for state in states])
-            tests += [[state >> i & 1 for state in states] for i in range(max(states).bit_length())]
+            tests = [[state >> i & 1 for state in states] for i in range(max(states).bit_length())]
+            # One site's quotient has few denominators, which counts where coordinates are many.
+            count = [state.bit_count() for state in states]
+            tests.insert(0 if self.cell.dimension <= _FEW_COORDINATES else len(tests), count)
         if 1 < len(walk.law) <= (MAX_DENSE_STATES if not self.cell.dimension else 64):
             slowest = self.centre.slowest(walk)[1]
             tests.append(whole_numbers(slowest, bits=6 if self.cell.dimension else 50))
@@ -224,6 +229,9 @@ class Search:
             if 0 < ceiling < self._below(first) * fmpq(3, 4):
                 yield {id(first): Bound(self.field.number(ceiling))}
         if not needed.is_constant:
+            costly = self.cell.dimension > _FEW_COORDINATES and len(needed.polynomial) <= _SHORT
+            if costly and len(self._probes) < _SAMPLES:
+                self._probes += map(Probe, self.samples())
             for probe in self._probes:
                 if probe.exactly(needed) > probe.value(stand_in(first)) + _ROUNDING:
                     self.leads.append(probe.coordinates)
@@ -269,10 +277,10 @@ class Search:
 
 
 def _suits_joint_form(leaf: Gap, cell: Cell) -> bool:
-    if cell.dimension <= 2:
+    if cell.dimension <= _FEW_COORDINATES:
         return False
     down = getattr(stand_in(leaf).chain, "down", None)
-    return down is not None and np.bincount(down.columns).max() <= _FEW_SOURCES
+    return down is not None and int(np.bincount(down.columns).max()) <= _FEW_SOURCES
 
 
 def _needed(

@@ -85,8 +85,8 @@ def minimise(
                 break
         else:
             proved = all(outcome.verdict == "proved" for outcome in outcomes.values())
-            found = tuple(outcomes[i] for i in range(len(problems)))
-            return replace(result, lower=lower if proved else None, outcomes=found)
+            in_order = tuple(outcomes[i] for i in range(len(problems)))
+            return replace(result, lower=lower if proved else None, outcomes=in_order)
     return result
 
 

@@ -44,7 +44,7 @@ class Signs:
             return False
         if any(sign == 0 and _divides(p, polynomial) for p, sign in self.assumed):
             return not strict
-        sign, factors = polynomial.factor()
+        sign, factors = factored(polynomial)
         for factor, exponent in factors:
             if strict or exponent % 2:
                 sign *= self.of(factor, strict) ** exponent
@@ -71,7 +71,7 @@ class Signs:
 
     def assume(self, polynomial: Polynomial, sign: int) -> None:
         """Keep only the points where it has this sign. Its positive factors are left out."""
-        content, factors = polynomial.factor()
+        content, factors = factored(polynomial)
         kept = (factor**power for factor, power in factors if not self.evident(factor, strict=True))
         unit = polynomial.context().constant((content > 0) - (content < 0))
         self.assumed.append((math.prod(kept, start=unit), sign))
@@ -86,6 +86,16 @@ class Signs:
 
 def _divides(divisor: Polynomial, polynomial: Polynomial) -> bool:
     return not divisor.is_constant() and bool((polynomial % divisor).is_zero())
+
+
+def factored(polynomial: Polynomial) -> tuple[int, list[tuple[Polynomial, int]]]:
+    """The content and the irreducible factors. `fmpz_mpoly.factor` overflows as it sorts them."""
+    ring = polynomial.context()
+    if polynomial.is_constant():
+        return at_centre(polynomial), []
+    content, factors = fmpq_mpoly(polynomial, fmpq_mpoly_ctx.get(ring.names())).factor()
+    terms = [({powers: c.p for powers, c in factor.terms()}, power) for factor, power in factors]
+    return int(content), [(ring.from_dict(whole), int(power)) for whole, power in terms]
 
 
 def at_centre(polynomial: Polynomial) -> int:

@@ -1,12 +1,12 @@
 """Where to split a cell."""
 
 from exact.proving.cells import Cell, Split
-from exact.proving.signs import Polynomial, Signs, written
+from exact.proving.signs import Polynomial, Signs, factored, written
 
 
 def settling(polynomial: Polynomial, signs: Signs) -> Split | None:
     """A split that brings the polynomial nearer to having one sign on each part."""
-    factors = [factor for factor, _ in polynomial.factor()[1]]
+    factors = [factor for factor, _ in factored(polynomial)[1]]
     unsettled = next((factor for factor in factors if not signs.of(factor, strict=True)), None)
     if unsettled is None:
         return None
