@@ -18,6 +18,7 @@ import scipy
 from exact.base.errors import Undecided
 from exact.base.matrix import Matrix, sum_by
 from exact.base.numbers import Integers, Vector
+from exact.definitions.chains import Chain
 from exact.proving.functions import Field, Function, common_denominator, divided, multiplied
 from exact.proving.signs import Polynomial
 
@@ -53,9 +54,6 @@ class Form:
         terms = [term for _, a, b in distinct.values() for term in ((one, a), (factor, b))]
         cleared = _cleared(field, terms)
         polynomials = [a - b for a, b in zip(cleared[::2], cleared[1::2], strict=True)]
-        common = _common_factor(polynomials, zero.polynomial)
-        if not common.is_constant() and field.signs.evident(common, strict=True):
-            polynomials = [polynomial / common for polynomial in polynomials]
         return cls(size, pairs, polynomials)
 
     @cached_property
@@ -63,13 +61,6 @@ class Form:
         """The highest power of each coordinate."""
         each = (polynomial.degrees() for polynomial in self.polynomials)
         return [max(0, int(max(powers))) for powers in zip(*each, strict=True)]
-
-
-def _common_factor(polynomials: list[Polynomial], common: Polynomial) -> Polynomial:
-    for polynomial in polynomials:
-        if common.is_zero() or not (common.is_constant() or (polynomial % common).is_zero()):
-            common = common.gcd(polynomial)
-    return common
 
 
 def _cleared(field: Field, terms: list[tuple[Function, Function]]) -> list[Polynomial]:
@@ -147,14 +138,14 @@ def variance_of(law: Vector, test: Sequence[int]) -> Any:
     return square - mean * mean
 
 
-def whole_walk(field: Field, chain: Any) -> Walk:
+def whole_walk(field: Field, chain: Chain) -> Walk:
     """A chain, as its definition gives it."""
     return Walk.of(field, chain.states, chain.law, chain.matrix, capped=False)
 
 
-def adjoint_halves(field: Field, chain: Any) -> tuple[Vector, Matrix, Matrix] | None:
+def adjoint_halves(field: Field, chain: Chain) -> tuple[Vector, Matrix, Matrix] | None:
     """The law, and the two halves of a chain whose up walk is the reverse of its down walk."""
-    if getattr(chain, "down", None) is None:
+    if not chain.has_halves:
         return None
     zero = field.number(0)
     down, up = (half.map(lambda values: values + zero) for half in (chain.down, chain.up))
@@ -179,7 +170,7 @@ def joint_form(law: Vector, down: Matrix, floor: Function) -> Form:
     return Form.difference(sum(down.shape), flows, floor, variance_weights(law))
 
 
-def reduced_walk(field: Field, chain: Any) -> Walk:
+def reduced_walk(field: Field, chain: Chain) -> Walk:
     """A chain with the same eigenvalues other than 0, and as few states as two rules give.
 
     The products down @ up and up @ down have those eigenvalues in common. And states from which

@@ -8,7 +8,7 @@ from flint import fmpz_mpoly_ctx
 
 from exact.base.errors import InputError, TooLarge, Undecided, require_size
 from exact.base.numbers import Integers, Vector
-from exact.definitions.chains import CHAINS
+from exact.definitions.chains import Dynamics, dynamics_named
 from exact.models.graph import Graph
 from exact.proving.budget import Budget, Exhausted, Meter
 from exact.proving.cells import Cell
@@ -22,7 +22,7 @@ _SWAP_STEPS = 5000
 _BUDGET = Budget(work=150_000_000)
 
 
-def characteristic_factors(graph: Graph, chain: Any) -> list[str]:
+def characteristic_factors(graph: Graph, chain: str | Dynamics) -> list[str]:
     """The irreducible factors of det(t - P) in `t`, `beta` and `lam`, each as often as it divides.
 
     They have whole coefficients, so their product is det(t - P) times a function of the parameters.
@@ -32,17 +32,19 @@ def characteristic_factors(graph: Graph, chain: Any) -> list[str]:
     >>> characteristic_factors(named_graph("path:2"), "glauber-cluster")
     ['t', 't - 1']
     """
-    if isinstance(chain, str) and chain not in CHAINS:
-        raise InputError(f"there is no chain {chain!r}; choose from {', '.join(CHAINS)}")
-    dynamics = CHAINS[chain] if isinstance(chain, str) else chain
+    dynamics = dynamics_named(chain)
+    dynamics.require_set()
     require_size(dynamics.law.size(graph), MAX_STATES, "a formula for a chain on {} states")
     if not dynamics.law.sites(graph):
         raise InputError(f"{dynamics.name} moves on edges, and the graph has none")
     domain = model_domain(graph, lam=Interval.of(0, 1), uniform_beta=True, uniform_field=True)
     search = Search(Cell.whole(domain), Meter(_BUDGET))
     try:
-        matrix = dynamics.define(parameters(graph, search.values)).matrix.dense()
-        blocks = _blocks(matrix + search.field.number(0))
+        defined, zero = dynamics.define(parameters(graph, search.values)), search.field.number(0)
+        matrix = defined.matrix.dense() + zero
+        if not ((matrix >= 0).all() and (matrix.sum(axis=1) == 1).all()):
+            raise InputError(f"the chances of {dynamics.name} are not probabilities")
+        blocks = _blocks(matrix)
         factors = [factor for block in blocks for factor in _factors(search.field, block)]
     except Unsettled:
         raise Undecided(

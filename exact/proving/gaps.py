@@ -2,10 +2,10 @@
 
 from collections.abc import Callable
 from functools import cached_property
-from typing import Any
 
+from exact.base.errors import InputError
 from exact.base.numbers import vector
-from exact.definitions.chains import CHAINS
+from exact.definitions.chains import CHAINS, Chain, Dynamics, dynamics_named
 from exact.models.parameters import Parameters
 from exact.proving.expressions import Expression, Product, Reciprocal, Scaled, Sum, Value
 from exact.proving.forms import (
@@ -23,11 +23,11 @@ from exact.proving.functions import Field, Function
 class Gap(Expression):
     """The spectral gap of a chain, 1 less its second largest eigenvalue. Get one from `gap`."""
 
-    def __init__(self, field: Field, x: Parameters, dynamics: Any) -> None:
+    def __init__(self, field: Field, x: Parameters, dynamics: Dynamics) -> None:
         self.field, self.x, self.dynamics = field, x, dynamics
 
     @cached_property
-    def chain(self) -> Any:
+    def chain(self) -> Chain:
         self.field.spend(self.dynamics.entries(self.x.graph) * _WORK_PER_ENTRY)
         return self.dynamics.define(self.x)
 
@@ -49,13 +49,16 @@ SHORTCUT = "shortcut"
 """The key in `Field.cache` of the prover's quicker way to a walk. The checker has none."""
 
 
-def gap(x: Parameters, chain: Any, *, like: Function | None = None) -> Gap:
+def gap(x: Parameters, chain: str | Dynamics, *, like: Function | None = None) -> Gap:
     """The gap of a chain, or of the chain of that name, at parameters on a cell.
 
     `like` is any number of the cell. It is needed only if every parameter is a plain rational.
     """
     field = next(v.field for v in (*x.lam, *x.beta, like) if isinstance(v, Function))
-    dynamics = CHAINS[chain] if isinstance(chain, str) else chain
+    dynamics = dynamics_named(chain)
+    dynamics.require_set()
+    if not dynamics.law.sites(x.graph):
+        raise InputError(f"{dynamics.name} moves on edges, and the graph has none")
     beta, lam = (vector(field.number(0) + v for v in values) for values in (x.beta, x.lam))
     key = Gap, id(dynamics), x.graph, tuple(v.serial for v in (*beta, *lam))
     if key not in field.cache:

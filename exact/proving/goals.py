@@ -225,13 +225,12 @@ class Search:
             yield {id(first): Bound(self.field.number(self._below(first) * share))}
             return
         if not needed.is_constant and len(needed.polynomial) <= _SHORT:
+            if self.cell.dimension > _FEW_COORDINATES and len(self._probes) < _SAMPLES:
+                self._probes += map(Probe, self.samples())
             ceiling = rounded_up(max(needed.at(point) for point in self.samples()) * fmpq(9, 8), 4)
             if 0 < ceiling < self._below(first) * fmpq(3, 4):
                 yield {id(first): Bound(self.field.number(ceiling))}
         if not needed.is_constant:
-            costly = self.cell.dimension > _FEW_COORDINATES and len(needed.polynomial) <= _SHORT
-            if costly and len(self._probes) < _SAMPLES:
-                self._probes += map(Probe, self.samples())
             for probe in self._probes:
                 if probe.exactly(needed) > probe.value(stand_in(first)) + _ROUNDING:
                     self.leads.append(probe.coordinates)
@@ -279,8 +278,8 @@ class Search:
 def _suits_joint_form(leaf: Gap, cell: Cell) -> bool:
     if cell.dimension <= _FEW_COORDINATES:
         return False
-    down = getattr(stand_in(leaf).chain, "down", None)
-    return down is not None and int(np.bincount(down.columns).max()) <= _FEW_SOURCES
+    chain = stand_in(leaf).chain
+    return chain.has_halves and int(np.bincount(chain.down.columns).max()) <= _FEW_SOURCES
 
 
 def _needed(

@@ -4,12 +4,11 @@ import math
 from collections.abc import Callable
 from functools import cache
 from itertools import combinations
-from typing import Any
 
 import numpy as np
 
 from exact.base.numbers import Number, vector
-from exact.definitions.chains import CHAINS
+from exact.definitions.chains import CHAINS, Dynamics
 from exact.definitions.states import subsets
 from exact.definitions.weights import ising_weights
 from exact.proving.forms import Walk, total
@@ -99,7 +98,7 @@ def _on_edges(leaf: Gap) -> Walk | None:
     return Walk(np.arange(2**m), weights / z, flows, capped=True)
 
 
-SHORTCUTS: list[tuple[Any, Callable[[Gap], Walk | None]]] = [
+SHORTCUTS: list[tuple[Dynamics, Callable[[Gap], Walk | None]]] = [
     (CHAINS["sw"], _on_cuts),
     (CHAINS["sw-cluster"], _on_cuts),
     (CHAINS["glauber-cluster"], _on_edges),

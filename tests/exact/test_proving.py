@@ -3,10 +3,10 @@
 import json
 import subprocess
 import sys
+from dataclasses import replace
 from fractions import Fraction
 from functools import reduce
 from operator import getitem
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -18,7 +18,7 @@ from hypothesis import strategies as st
 from exact.base.errors import InputError
 from exact.base.matrix import Matrix
 from exact.base.numbers import is_zero, vector
-from exact.definitions.chains import CHAINS
+from exact.definitions.chains import CHAINS, Chain
 from exact.models.families import named_graph
 from exact.models.model import Model
 from exact.proving import (
@@ -234,17 +234,27 @@ def defined(moves):
 
     def define(x):
         matrix = Matrix.from_dense(np.array(moves(x.lam[0]), dtype=object))
-        return SimpleNamespace(states=np.arange(3), law=vector([fmpq(1, 3)] * 3), matrix=matrix)
+        return Chain.of_matrix(vector([fmpq(1, 3)] * 3), matrix)
 
-    return SimpleNamespace(define=define, entries=lambda graph: 9)
+    return replace(CHAINS["metropolis"], define=define)
 
 
 def test_chains_with_no_halves():
     turning = defined(lambda a: [[1 - a, a, 0], [0, 1 - a, a], [a, 0, 1 - a]])
-    [region] = on_model(EDGE, lambda x: (gap(x, turning), ">=", 0)).left[:1]
-    assert "not reversible" in region.reason
+    assert "not reversible" in on_model(EDGE, lambda x: (gap(x, turning), ">=", 0)).left[0].reason
+    leaking = defined(lambda a: np.full((3, 3), a / 3))
+    assert on_model(EDGE, lambda x: (gap(x, leaking), ">=", 0)).verdict == "undecided"
     jumping = defined(lambda a: np.full((3, 3), a / 2) + np.eye(3, dtype=int) * (1 - a * 3 / 2))
     assert on_model(EDGE, lambda x: (gap(x, jumping), "=", x.lam[0] * 3 / 2)).verdict == "proved"
+
+
+def test_metropolis_beats_heat_bath_but_not_by_a_factor_of_three():
+    def against(factor):
+        return on_model(
+            PATH, lambda x: (gap(x, "metropolis"), ">=", factor * gap(x, "glauber-ising"))
+        )
+
+    assert [against(1).verdict, against(3).verdict] == ["proved", "refuted"]
 
 
 def test_metropolis_splits_the_domain_where_its_rule_changes():
