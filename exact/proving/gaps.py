@@ -44,6 +44,7 @@ class Gap(Expression):
         return not strict or self.walk.is_irreducible()
 
 
+_MOST_COMPARED_STATES = 256
 _WORK_PER_ENTRY = 20
 SHORTCUT = "shortcut"
 """The key in `Field.cache` of the prover's quicker way to a walk. The checker has none."""
@@ -106,6 +107,8 @@ def comparison_of(margin: Value, whole: bool) -> tuple[Form, list[Function]] | N
         return None
     (first, a), (second, b) = terms if terms[0][1].shown(strict=True) else terms[::-1]
     if first is None or second is None or not (a.shown(strict=True) and (-b).shown()):
+        return None
+    if whole and first.dynamics.law.size(first.x.graph) > _MOST_COMPARED_STATES:
         return None
     mine, theirs = (first.whole, second.whole) if whole else (first.walk, second.walk)
     same_law = [v.serial for v in mine.law] == [v.serial for v in theirs.law]

@@ -47,6 +47,7 @@ _SHORT = 1000
 """For a function with no more terms, a constant between it and the gap is tried first."""
 _FEW_COORDINATES = 2
 _SAMPLES = 24
+_CORNERS = 100
 _ROUNDING = fmpq(1, 10**9)
 
 
@@ -73,6 +74,12 @@ class Search:
         for i in range(_SAMPLES if dimension else 0):
             reach = (2, 5, 20)[i % 3]
             yield tuple(fmpq(2) ** random.randint(-reach, reach) for _ in range(dimension))
+
+    def _corners(self) -> Iterator[Coordinates]:
+        """Points with each coordinate small, 1 or large, where subdivision is slow to look."""
+        random, sizes = Random(0), [fmpq(1, 4096), fmpq(1), fmpq(4096)]
+        for _ in range(_CORNERS):
+            yield tuple(random.choices(sizes, k=self.cell.dimension))
 
     def shows(self, function: Function, strict: bool) -> bool:
         """Whether a function is not negative. If that fails, a lead is looked for."""
@@ -225,8 +232,8 @@ class Search:
             yield {id(first): Bound(self.field.number(self._below(first) * share))}
             return
         if not needed.is_constant and len(needed.polynomial) <= _SHORT:
-            if self.cell.dimension > _FEW_COORDINATES and len(self._probes) < _SAMPLES:
-                self._probes += map(Probe, self.samples())
+            if self.cell.dimension > _FEW_COORDINATES and len(self._probes) < _CORNERS:
+                self._probes += map(Probe, self._corners())
             ceiling = rounded_up(max(needed.at(point) for point in self.samples()) * fmpq(9, 8), 4)
             if 0 < ceiling < self._below(first) * fmpq(3, 4):
                 yield {id(first): Bound(self.field.number(ceiling))}

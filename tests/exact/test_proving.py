@@ -250,9 +250,11 @@ def test_chains_with_no_halves():
 
 def test_metropolis_beats_heat_bath_but_not_by_a_factor_of_three():
     def against(factor):
-        return on_model(
-            PATH, lambda x: (gap(x, "metropolis"), ">=", factor * gap(x, "glauber-ising"))
-        )
+        def sides(values):
+            x = parameters(EDGE, values)
+            return gap(x, "metropolis"), ">=", factor * gap(x, "glauber-ising")
+
+        return decided(uniform(EDGE), sides, Budget())
 
     assert [against(1).verdict, against(3).verdict] == ["proved", "refuted"]
 
