@@ -13,7 +13,7 @@ from exact.models.reading import Reading
 
 def interactions(matrix: Any, labels: Any = None) -> tuple[Graph, Vector]:
     """The graph, with its edges in row order, and each edge's entry as it was written."""
-    n, pairs, written = _upper_entries(matrix, may_be_triangular=False)
+    n, pairs, written = _upper_entries(matrix, None)
     if (diagonal := np.flatnonzero(pairs[:, 0] == pairs[:, 1])).size:
         raise InputError(
             f"entry {pairs[diagonal[0]].tolist()} is {written[diagonal[0]]}, a self-loop; set the "
@@ -27,19 +27,22 @@ def interactions(matrix: Any, labels: Any = None) -> tuple[Graph, Vector]:
 
 def from_matrix(matrix: Any, reading: Reading, labels: Any = None) -> GraphData:
     """A symmetric matrix, or one triangle of it. Entries that are all 1 only mark the edges."""
-    n, pairs, written = _upper_entries(matrix, may_be_triangular=True)
+    n, pairs, written = _upper_entries(matrix, reading)
     is_plain = not reading.weights and all_ones(written.tolist())
     numbers = {} if is_plain else {"weight": written}
     return from_entries(n if labels is None else labels, pairs, numbers, reading)
 
 
-def _upper_entries(matrix: Any, *, may_be_triangular: bool) -> tuple[int, Integers, Vector]:
-    """The order, and the places and values of the entries other than 0, each pair once."""
+def _upper_entries(matrix: Any, reading: Reading | None) -> tuple[int, Integers, Vector]:
+    """The order, and the places and values of the entries other than 0, each pair once.
+
+    With a `reading`, one triangle will do, and `simplify` leaves the pairs to be merged later.
+    """
     n, rows, columns, written = _entries(matrix)
     numbers = Numbers(written, len(written), lambda k: f"entry [{rows[k]}, {columns[k]}]")
     kept = np.flatnonzero(numbers.floats)
     above, below = rows[kept] < columns[kept], rows[kept] > columns[kept]
-    if may_be_triangular and not (above.any() and below.any()):
+    if reading and (reading.simplify or not (above.any() and below.any())):
         return n, np.stack([rows[kept], columns[kept]], axis=1), written[kept]
     keys = rows[kept] * n + columns[kept]
     mirrored = columns[kept] * n + rows[kept]
@@ -58,6 +61,7 @@ def _upper_entries(matrix: Any, *, may_be_triangular: bool) -> tuple[int, Intege
             raise InputError(
                 f"the matrix is not symmetric: entry [{rows[k]}, {columns[k]}] is {written[k]}, "
                 f"but [{columns[k]}, {rows[k]}] is {written[other] if present[i] else 0}"
+                + (". To drop directions, add --simplify." if reading and not present[i] else "")
             )
     upper = kept[~below]
     return n, np.stack([rows[upper], columns[upper]], axis=1), written[upper]

@@ -112,7 +112,7 @@ class NamedGraph(Graph):
         return self._m
 
     @cached_property
-    def edges(self) -> Integers:  # type: ignore[override]
+    def edges(self) -> Integers:
         family = FAMILIES[self.name.partition(":")[0].lower()]
         edges = np.ascontiguousarray(family.edges(*family.counts(self.name)), np.int32)
         edges.setflags(write=False)

@@ -22,7 +22,7 @@ class Scaled(Numbers):
         return super().__getitem__(index) * self._factor
 
     def rationals(self) -> Vector:
-        return super().rationals() * self._factor
+        return np.asarray(super().rationals() * self._factor)
 
     def spelled(self) -> str | list[str]:
         texts = super().spelled()

@@ -136,7 +136,7 @@ DOUBTS = {
         forest(3, 2),
     ),
     "KONECT": ("% sym unweighted\n% 2 4 4\n1 2\n2 3\n", BETA, [{"counts": True}], forest(4, 2)),
-    "KONECT's two sides": ("% bip unweighted\n% 2 2 1\n1 1\n2 1\n", BETA, [], forest(3, 2)),
+    "KONECT's two sides": ("% bip unweighted\n% 3 2 2\n1 1\n2 1\n2 2\n", BETA, [], forest(4, 3)),
     "STRING": (
         "protein1 protein2 combined_score\n9.P1 9.P2 490\n9.P2 9.P1 490\n9.P2 9.P3 150\n",
         BETA,
@@ -156,6 +156,14 @@ DOUBTS = {
         forest(4, 2),
     ),
     "R's row names": ('"from" "to"\n"1" "a" "b"\n"2" "b" "c"\n', BETA, [], forest(3, 2)),
+    "pandas with no names": (",0,1\n0,5,6\n1,6,7\n2,7,8\n", BETA, [], forest(4, 3)),
+    "directed matrix": (
+        "0 1 0 0\n0 0 0 0\n0 1 0 1\n0 0 1 0\n",
+        BETA,
+        [{"simplify": True}],
+        forest(4, 3),
+    ),
+    "a count above fields": ("4\n" + FIELD_ROWS, ENERGY, [{"counts": True}], log_z(4, FIELDS, -1)),
     "Gephi": ("Source,Target,Weight\n0,1,1.0\n1,2,1\n", BETA, [], forest(3, 2)),
     "header in a comment": ("# node_i node_j J\n0 1 1\n1 2 -1\n", {}, [], log_z(3, SIGNED_PATH)),
     "matrix": (rows(J), {}, [COUPLING], log_z(3, TRIANGLE)),
@@ -218,7 +226,8 @@ def test_following_the_advice_gives_the_right_answer(name, route):
             "need a header",
             "source target weight time\n1 2 1 99\n2 3 1 99\n",
         ),
-        ("Edges\na b\nb c\n", "put # before a title", "# Edges\na b\nb c\n"),
+        ("Edges\na b\nb c\n", "put # before it", "# Edges\na b\nb c\n"),
+        ("from,to\nname,id\n1,2\n2,3\n", "second header; remove it", "from,to\n1,2\n2,3\n"),
         ("a pp b\nb pp c\n", "need a header", "source kind target\na pp b\nb pp c\n"),
     ],
 )
@@ -246,6 +255,35 @@ def test_advice_to_edit_the_file(text, message, mended):
         ("1 2 0.3\n", {"weights": "beta"}, "edge 1-2 has a beta below 1"),
         ("1 2\n", COUPLING, "has no numbers"),
         ("1 2 1\n", {"weights": "J"}, "weights is one of beta, coupling, energy, ignore"),
+        ("a,b,c,d\n0,1,x,0\n" + "1,0,0,0\n" * 3, COUPLING, "line 2, entry 3: 'x'"),
+        ("1,2,\n2,3,1\n3,4,1\n1,4,2\n5,4,1\n", COUPLING, "line 1 has no weight"),
+        (
+            "%%MatrixMarket matrix coordinate integer symmetric\n2 2 1\n2 1 1.5\n",
+            COUPLING,
+            "Matrix Market",
+        ),
+        (
+            "%%MatrixMarket matrix coordinate real symmetric\n2 2 1\n2 1 1,5\n",
+            COUPLING,
+            "Matrix Market",
+        ),
+        (
+            "%%MatrixMarket matrix coordinate real symmetric\n2 2 1\n2 1 2/3\n",
+            COUPLING,
+            "Matrix Market",
+        ),
+        (
+            "%%MatrixMarket matrix coordinate pattern symmetric\n2 2 1\n2 1 5\n",
+            COUPLING,
+            "Matrix Market",
+        ),
+        (
+            "%%MatrixMarket matrix coordinate real symmetric\n3 3 2\n2 1 1\n",
+            COUPLING,
+            "Matrix Market",
+        ),
+        ("a,b\nb,c\nTotal,2\nMean,1\n", {"footer": True}, "may be a second footer"),
+        ("0 1 2\n1 2\n2\n", IGNORE, "line 2 has no weight"),
         ("0 0.3\n0.4 0\n", COUPLING, "is not a whole number"),
         (rows(np.arange(16).reshape(4, 4)), COUPLING, "not symmetric"),
         ("k,a,b\n1,x,y\n2,y,z\n", {"header": True}, "which columns are the ends"),
@@ -267,6 +305,11 @@ def test_faults_are_named(text, settings, message):
 def test_encodings(encoding, labels):
     Path("graph.txt").write_text("{0} {1}\r\n{1} {2}\r\n".format(*labels), encoding)
     assert list(read_graph("graph.txt").labels) == labels
+
+
+def test_override_replaces_numbers_of_unknown_meaning():
+    Path("graph.txt").write_text("0 1 7\n1 2 9\n")
+    assert by_command("graph.txt", BETA | {"override": True}) == pytest.approx(forest(3, 2))
 
 
 def test_objects_mean_what_their_files_do():

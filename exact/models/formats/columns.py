@@ -65,7 +65,7 @@ def _header_row(rows: list[list[str]], reading: Reading) -> int | None:
             return r
     r = next((r for r, row in enumerate(rows) if len(row) > 1), 0)
     first, below = rows[r], rows[r + 1 :]
-    if reading.header:
+    if reading.header or first[:3] == ["", "0", "1"]:  # pandas numbers unnamed columns.
         return r
     if (
         not below

@@ -34,7 +34,7 @@ def leading_counts(
     has_m_edges = edges in (m, m + loops) or (edges == 2 * m and not loops)
     least = fewest_vertices(below)
     has_no_weight = cells.shape[1] > 2 and edges and not cells[0, 2] and cells[rows, 2]
-    if reading.counts or (has_no_weight and cells[0, 1] and (has_m_edges or n >= least)):
+    if reading.counts or (has_no_weight and cells[0, 1] and (edges == m or n >= least)):
         if not has_m_edges:
             raise InputError(f"it starts with a count of {m:,} edges, but {edges:,} follow")
         return rows, n
@@ -54,4 +54,9 @@ def commented_count(comments: list[str]) -> int | None:
     """The number of vertices in SNAP's `# Nodes: n` or KONECT's `% m n n`."""
     pattern = r"(?m)^# *Nodes: (\d{1,9})\b|^% *\d+ (\d{1,9}) \2\s*$"
     match = re.search(pattern, "\n".join(comments[:50]))
-    return int(match[1] or match[2]) if match else None
+    return int(match[1] or match[2]) if match and not has_two_sides(comments) else None
+
+
+def has_two_sides(comments: list[str]) -> bool:
+    """Whether it is a bipartite graph of KONECT's, which numbers each side from 1."""
+    return any(re.match(r"% *bip\b", comment) for comment in comments[:1])

@@ -1,17 +1,20 @@
 """Edge lists and CSV: a row is two vertices and perhaps a number, or one vertex alone."""
 
 import re
-from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from exact.base.errors import InputError, require_size
 from exact.base.numbers import Integers
-from exact.models.formats.columns import Columns, find_columns
-from exact.models.formats.counts import commented_count, fewest_vertices, leading_counts
-from exact.models.formats.labels import distinct, integer_labels, plain_integers
+from exact.models.formats.columns import Columns, find_columns, names_ends
+from exact.models.formats.counts import (
+    commented_count,
+    fewest_vertices,
+    has_two_sides,
+    leading_counts,
+)
+from exact.models.formats.labels import Ends
 from exact.models.formats.sheet import (
     SPREADSHEET_ERRORS,
     Cells,
@@ -87,71 +90,15 @@ def _cells(sheet: Sheet, columns: Columns, reading: Reading) -> tuple[Cells, Int
         raise InputError("it has a header, but no edges or vertices")
     if (gaps := lines[cells[:, 0] == b""]).size:
         raise InputError(f"line {gaps[0]} lacks its first vertex; fill or remove it")
-    if sheet.comments and re.match(r"% *bip\b", sheet.comments[0]):
-        # KONECT numbers each side of a bipartite graph from 1.
+    if has_two_sides(sheet.comments):
         cells = np.hstack([np.strings.add([b"L", b"R"], cells[:, :2]), cells[:, 2:]])
     return cells, lines
-
-
-@dataclass(frozen=True)
-class Ends:
-    """Row r has the labels at `positions[r]`: integers in `numbers`, and other text in `names`.
-    The second may be empty."""
-
-    names: Cells
-    numbers: Integers
-    is_integer: Any
-    positions: Integers
-    lines: Integers
-
-    @classmethod
-    def of(cls, cells: Cells, lines: Integers) -> Ends:
-        if cells[-1, 0].isdigit():
-            numbers, is_plain = plain_integers(cells.ravel())
-            if is_plain.all() and numbers.max() < cells.size:  # Each can be its own position.
-                every = np.arange(numbers.max() + 1)
-                return cls(
-                    np.full(len(every), b"n"), every, every >= 0, numbers.reshape(-1, 2), lines
-                )
-        names, positions = distinct(cells)
-        return cls(names, *integer_labels(names), positions, lines)
-
-    def without(self, rows: int) -> Ends:
-        return Ends(
-            self.names, self.numbers, self.is_integer, self.positions[rows:], self.lines[rows:]
-        )
-
-    @cached_property
-    def uses(self) -> Integers:
-        return np.bincount(self.positions.ravel(), minlength=len(self.names)) * (self.names != b"")
-
-    @cached_property
-    def is_word(self) -> Any:
-        return (self.uses > 0) & ~self.is_integer
-
-    def text(self, row: int) -> str:
-        return text_of(b" ".join(self.names[self.positions[row]])).strip()[:40]
-
-    def strangers(self, row: int) -> tuple[bool, bool]:
-        """Whether no other row has any of this row's labels, and whether it has the file's only
-        words or its only integers."""
-        labels, times = np.unique(self.positions[row], return_counts=True)
-        own = labels[self.uses[labels] == times]
-        kinds = self.is_word, (self.uses > 0) & self.is_integer
-        is_unlike = any(0 < kind[own].sum() == kind.sum() < (self.uses > 0).sum() for kind in kinds)
-        return len(own) == np.count_nonzero(self.uses[labels]), is_unlike
-
-    def refuse(self, is_bad: Any, problem: str) -> None:
-        if (is_bad := is_bad & (self.uses > 0)).any():
-            row, end = np.argwhere(is_bad[self.positions])[0]
-            label = text_of(self.names[self.positions[row, end]])[:40]
-            raise InputError(f"line {self.lines[row]}: {label!r} {problem}")
 
 
 def _require_plain_rows(
     ends: Ends, cells: Cells, sheet: Sheet, columns: Columns, reading: Reading
 ) -> None:
-    """Much else would pass for an edge. Among integers, only a missing value would."""
+    """Much else would pass for an edge. None of it has only integers for labels."""
     if not ends.is_word.any():
         return
     few_words = ends.is_word.sum() <= 2 and ends.is_integer.any()
@@ -164,51 +111,58 @@ def _require_plain_rows(
         raise InputError(f"line {ends.lines[0]} is in brackets; write each edge as two bare labels")
     if len(cells) > 1:
         _require_no_header_or_footer(ends, cells, columns, reading)
-    lines = sheet.text.split("\n") if is_lone.any() else []
-    for line in ends.lines[is_lone]:
+    _require_one_delimiter(sheet, ends.lines[is_lone])
+    _require_comments_are_no_rows(sheet, columns)
+    if not names_ends(list(columns.header)) and reading.graph_format is None:
+        words = map(text_of, ends.names[ends.is_word])
+        if all(is_number(word) and "." in word for word in words):
+            ends.refuse(ends.is_word, "is not a whole number; add --graph-format edges or matrix")
+
+
+def _require_one_delimiter(sheet: Sheet, lone_lines: Integers) -> None:
+    """A remark, or an edge with another delimiter, must not pass for an isolated vertex."""
+    lines = sheet.text.split("\n") if lone_lines.size else []
+    for line in lone_lines:
         row = lines[line - 1].strip()
-        if sheet.delimiter not in row and row[0] != '"' and re.search(r"[,;|`\s]", row):
+        if sheet.delimiter not in row and row[:1] != '"' and re.search(r"[,;|`\s]", row):
             raise InputError(
                 f"line {line}: {row[:40]!r} is not split like the other rows. Use one delimiter "
                 "throughout, put # before a remark, and quote the label of an isolated vertex."
             )
-    if not columns.header and reading.graph_format is None:
-        words = map(text_of, ends.names[ends.is_word])
-        if all(is_number(word) and "." in word for word in words):
-            advice = "if it is a label, add --graph-format edges, and for a matrix, matrix"
-            ends.refuse(ends.is_word, f"is not a whole number; {advice}")
-    gap = r"\s+" if sheet.delimiter == " " else re.escape(sheet.delimiter)
+
+
+def _require_comments_are_no_rows(sheet: Sheet, columns: Columns) -> None:
+    """Where labels are words, one may begin with #, as a hashtag does."""
     for comment in sheet.comments:
-        row = re.split(gap, comment.strip())
+        row = comment.split(sheet.delimiter.strip() or None)
         is_header = row[0][1:] in columns.header
         if re.match(r"[#%]\w", comment) and 2 <= len(row) <= columns.width and not is_header:
             raise InputError(
-                f"{comment[:40]!r} may be a comment or an edge; put a blank after the {comment[0]} "
-                "of a comment, or put the label in quotes"
+                f"line {sheet.line_of(comment)}: {comment[:40]!r} may be a comment or an edge; "
+                f"put a blank after the {comment[0]} of a comment, or put the label in quotes"
             )
 
 
 def _require_no_header_or_footer(
     ends: Ends, cells: Cells, columns: Columns, reading: Reading
 ) -> None:
-    is_apart, is_unlike = ends.strangers(0)
-    is_apart &= bool((cells[1:, 1] != b"").any())
+    first, last = (f"line {ends.lines[row]}, {ends.text(row)!r}," for row in (0, -1))
+    is_apart = ends.is_apart(0) and (cells[1:, 1] != b"").any()
     has_value = cells.shape[1] > 2 and is_number(text_of(cells[0, 2]))
-    if (
-        not columns.header
-        and reading.header is None
-        and (is_unlike or (is_apart and not has_value))
-    ):
+    may_be_header = ends.is_unlike(0) or (is_apart and not has_value)
+    if columns.start and is_apart and ends.is_unlike(0) and cells[0, 1] and not has_value:
+        raise InputError(f"{first} may be a second header; remove it, or move it down if it is not")
+    if may_be_header and not columns.header and reading.header is None:
         if not cells[0, 1]:
-            raise InputError(
-                f"line {ends.lines[0]}: {ends.text(0)!r} may be a title or a vertex; put # before "
-                "a title, or else add --no-header"
-            )
-        raise doubt(f"is line {ends.lines[0]}, {ends.text(0)!r}, a header?", "header")
-    _, is_unlike = ends.strangers(-1)
+            raise InputError(f"{first} may be a title; put # before it if so, or add --no-header")
+        raise doubt(f"is {first} a header?", "header")
     is_summary = _SUMMARY.match(ends.text(-1)) and ends.uses[ends.positions[-1, 0]] == 1
-    if reading.footer is None and (is_summary or is_unlike):
-        raise doubt(f"is line {ends.lines[-1]}, {ends.text(-1)!r}, a footer?", "footer")
+    if reading.footer is not False and (is_summary or ends.is_unlike(-1)):
+        if reading.footer:
+            raise InputError(
+                f"{last} may be a second footer; remove it, or move it up if it is not"
+            )
+        raise doubt(f"is {last} a footer?", "footer")
 
 
 def _vertices(
@@ -231,10 +185,9 @@ def _vertices(
         if n is None and reading.counts:
             raise InputError("it does not start with the numbers of vertices and edges")
         if n not in (None, len(labels)) and not reading.counts:
-            question = (
-                f"its rows name {len(labels):,} vertices. Are there {n:,}, as a comment says?"
+            raise doubt(
+                f"are there {n:,} vertices, as a comment says, not {len(labels):,}?", "counts"
             )
-            raise doubt(question, "counts")
     if n not in (None, len(labels)):
         if isinstance(labels, list) or fewest_vertices(labels) > n:
             raise InputError(f"it counts {n:,} vertices, but they are not numbered 1 to {n:,}")
@@ -253,7 +206,7 @@ def _values(cells: Cells, lines: Integers, columns: Columns, reading: Reading) -
         raise InputError(f"line {lines[given][0]}: {first[:40]!r} is not a number{_ROW}")
     if (odd := lines[given & ~is_edge]).size:
         raise InputError(f"line {odd[0]} has a value, but not two vertices; remove it")
-    if (odd := lines[is_edge & ~given]).size and reading.weights != "ignore":
+    if (odd := lines[is_edge & ~given]).size:
         raise InputError(f"line {odd[0]} has no {columns.holds}, as other edges do")
     is_plain = columns.header and columns.holds == "weight" and all_ones(values)
     if reading.weights == "ignore" or (is_plain and not reading.weights):

@@ -14,7 +14,7 @@ from exact.base.numbers import Numbers
 from exact.base.output import note_input
 from exact.models.formats.columns import names_ends
 from exact.models.formats.sheet import Sheet, is_number, text_of, with_decimal_points
-from exact.models.formats.text import Spec, naming, read_text
+from exact.models.formats.text import Spec, naming, normalised, read_text
 from exact.models.graph import MAX_SIZE
 
 ARRAY_SUFFIXES = (".npy", ".npz")
@@ -55,13 +55,20 @@ def load_array(path: Spec) -> Any:
 
 def parse_market(text: str) -> Any:
     """Network Repository's files have one % too few in their first line."""
-    content = (MATRIX_MARKET.sub("%%MatrixMarket", text) + "\n").encode()
+    text = MATRIX_MARKET.sub("%%MatrixMarket", normalised(text)) + "\n"
+    content = text.encode()
     try:
-        rows, _, entries, *_ = scipy.io.mminfo(io.BytesIO(content))
+        rows, _, entries, layout, kind, _ = scipy.io.mminfo(io.BytesIO(content))
         require_size(max(rows, entries // 2), MAX_SIZE, "the matrix has {} rows or entries")
         matrix = scipy.io.mmread(io.BytesIO(content), spmatrix=False)
     except (ValueError, OverflowError) as error:
         raise InputError(f"it cannot be read as Matrix Market: {error}") from None
+    # SciPy reads as much of an entry as it understands, such as the 2 of 2/3, and drops the rest.
+    value = {"pattern": "", "integer": r"[-+]?\d+"}.get(kind, r"[-+.\deE]+")
+    entry = r"\d+[ \t]+\d+\b[ \t]*" * (layout == "coordinate") + value
+    after_sizes = re.split(r"(?m)^\s*\d.*", text, maxsplit=1)[-1]
+    if odd := re.search(rf"\n(?![ \t]*(%.*|{entry})?[ \t]*$)(.*)", after_sizes, re.MULTILINE):
+        raise InputError(f"{odd[2][:40]!r} is no entry of a Matrix Market file of type {kind}")
     if scipy.sparse.issparse(matrix) and matrix.tocsr().nnz < matrix.nnz:
         raise InputError("an entry is given twice; a symmetric file lists one triangle only")
     return matrix
@@ -73,18 +80,20 @@ def parse_matrix(sheet: Sheet) -> tuple[Any, list[str] | None]:
         raise InputError("it holds no matrix")
     width = len([*sheet.head.values()][-1])
     start, top = next(x for x in sheet.head.items() if not _is_title(x[1], width))
-    cells, lines = sheet.cells(range(width), width, start, ", unlike the rows below")
+    cells, lines = sheet.cells(range(width), width, start, ", unlike a later row")
     counting = ([str(first + k) for k in range(len(top))] for first in (0, 1))
-    has_header = _is_name(top[0]) and any(map(_is_name, top[1:]))
-    has_header |= not top[0] or (top in counting and len(cells) == len(top) + 1)
-    has_header |= len(cells) == width and _is_name(top[0])
+    are_numbered = len(cells) == width and all(map(str.isdigit, top[1:]))
+    has_header = _is_name(top[0]) and (are_numbered or any(map(_is_name, top[1:])))
+    has_header |= top in counting and len(cells) == len(top) + 1
     cells, lines = cells[int(has_header) :], lines[int(has_header) :]
     n, names = len(cells), top if has_header else None
-    if width == n + 1 and (has_header or _is_name(top[0])):
-        names, cells = [text_of(cell) for cell in cells[:, 0]], cells[:, 1:]
-        cells = cells[:, _column_order(top[-n:], names)] if has_header and n else cells
+    firsts = [text_of(cell) for cell in cells[:, 0]]
+    if all(map(_is_name, firsts)) or (has_header and width == n + 1):
+        names, cells = firsts, cells[:, 1:]
     if cells.shape != (n, n) or not n:
-        raise InputError(f"the matrix must be square, not {n} by {width}")
+        raise InputError(f"the matrix must be square, not {n} by {cells.shape[1]}")
+    if has_header and names is firsts:
+        cells = cells[:, _column_order(top[-n:], firsts)]
     flat = with_decimal_points(cells.ravel(), lines.repeat(n))
     floats = Numbers(flat, n * n, lambda k: f"line {lines[k // n]}, entry {k % n + 1}").floats
     return (np.strings.decode(flat) if "/" in sheet.text else floats).reshape(n, n), names
@@ -120,14 +129,17 @@ def is_matrix(sheet: Sheet) -> bool:
     rows = list(sheet.head.values())
     if not rows or len(rows) > len(rows[-1]) + 3:
         return False
+    is_headed = any(map(names_ends, rows))
     try:
         entries, names = parse_matrix(sheet)
     except InputError:
+        if 3 < len(rows[-1]) <= len(rows) and all(map(is_number, rows[-1])) and not is_headed:
+            raise
         return False
     n = len(entries)
     if names and len(rows[-1]) > n and rows[-1][0] in rows[0]:
         return True
-    if any(map(names_ends, rows)):
+    if is_headed:
         return False
     values = Numbers(entries.ravel(), n * n, str).floats.reshape(n, n)
     forms = [values.T, np.triu(values), np.tril(values)] if n == 3 else [values.T]

@@ -36,6 +36,7 @@ class Sheet:
     def __init__(self, text: str, delimiter: str | None = None, lines_before: int = 0) -> None:
         text = _PREAMBLE.sub(lambda lines: "\n" * lines[0].count("\n"), normalised(text)) + "\n"
         self.comments: list[str] = []
+        self._with_comments = text
         if "#" in text or "%" in text:
             self.comments = _COMMENT.findall("\n" + text)
             text = _COMMENT.sub("\n", "\n" + text)[1:]
@@ -46,8 +47,8 @@ class Sheet:
             text = _END_COMMENT.sub("", text)
         if self.delimiter == BLANK:
             text = text.replace("\t", BLANK)
-        elif f'{self.delimiter} "' in text:
-            text = text.replace(f'{self.delimiter} "', f'{self.delimiter}"')
+        elif ' "' in text:  # NumPy sees a quote only at the very start of a cell.
+            text = re.sub(rf'(?<![^{self.delimiter}\n]) +"', '"', text)
         self.text = text
 
     @cached_property
@@ -93,10 +94,13 @@ class Sheet:
                 break
         if len(cells) != len(lines):
             lines = np.array([*(line for line, _ in self._rows()), 0])
+            if len(cells) != len(lines):
+                raise InputError("a quote is left open; close it, or remove it")
             is_full |= (np.strings.find(cells, b"\n") >= 0) & (lines >= start)[:, None]
         if is_full.any():
             line = lines[is_full.any(axis=1).argmax()]
-            raise InputError(f"line {line}: a cell has a line break, or over {size - 1} characters")
+            limit = CELL_SIZES[-1] - 1
+            raise InputError(f"line {line}: a cell has a line break, or over {limit} characters")
         if not is_blank and (BLANK in self.text or "\t" in self.text):
             cells = np.strings.strip(cells)
         is_filled = cells.view(np.uint8)[:, :: cells.itemsize] != 0
@@ -107,6 +111,9 @@ class Sheet:
         if rows.size and rows[-1] - rows[0] < rows.size:  # A slice needs no copy.
             return cells[rows[0] : rows[-1] + 1, :-1], lines[rows]
         return cells[rows, :-1], lines[rows]
+
+    def line_of(self, comment: str) -> int:
+        return [line.strip() for line in self._with_comments.split("\n")].index(comment.strip()) + 1
 
     def _rows(self) -> Iterator[tuple[int, list[str]]]:
         lines = (line[0] for line in re.finditer(r".*\n", self.text))
