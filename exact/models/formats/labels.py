@@ -117,7 +117,7 @@ class Ends:
 
     def _own(self, row: int) -> Integers:
         labels, times = np.unique(self.positions[row], return_counts=True)
-        return labels[self.uses[labels] == times]
+        return np.compress(self.uses[labels] == times, labels)
 
     def refuse(self, is_bad: Flags, problem: str) -> None:
         if (is_bad := is_bad & (self.uses > 0)).any():
