@@ -77,8 +77,8 @@ def compare(
     bounds = [_bound(kind, chain, either[chain], f) for kind in BOUNDS for chain in either]
     try:
         mean_a, mean_b = _mean(f, a), _mean(f, b)
-    except TooLarge as error:
-        return ModelComparison(name, None, None, None, str(error), bounds)
+    except TooLarge as refusal:
+        return ModelComparison(name, None, None, None, str(refusal), bounds)
     difference, error = _difference(f, a, b, contrast, abs(mean_a - mean_b))
     least = min((bound.value for bound in bounds if bound.value is not None), default=math.inf)
     if least < difference <= least + _WORST_ERRORS * error:

@@ -1,6 +1,6 @@
 """The steps that a derivation may take."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -13,7 +13,7 @@ from verify.language.comparison import Comparison, Status, equal, less
 from verify.language.verdicts import Evidence
 from verify.sweeps.cases import Point, short
 
-_COMPARISONS = {"=": equal, "<": less}
+_COMPARISONS: dict[str, Callable[..., Comparison]] = {"=": equal, "<": less}
 _UNDEFINED = "it may divide by zero, or take the logarithm of a number that is not positive"
 
 

@@ -68,4 +68,4 @@ def _is_users(path: str) -> bool:
 def _other_folders() -> tuple[str, ...]:
 
     folders = [*library_folders(), PROJECT / "exact", PROJECT / "verify", "/proc", "/sys"]
-    return tuple(os.path.join(folder, "") for folder in folders)
+    return tuple(f"{folder}{os.sep}" for folder in folders)
