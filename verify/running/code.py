@@ -19,7 +19,9 @@ class Code:
     """The code behind these functions and claims, with the files that `scripts` has loaded."""
 
     def __init__(self, *used: object) -> None:
-        live = Fingerprint((used, scripts.shared()), _is_users_or_typed)
+        # An empty value is left out, as it only shows which modules happen to be imported.
+        shared = [value for _, value in scripts.shared() if not _is_empty(value)]
+        live = Fingerprint((used, shared), _is_users_or_typed)
         self.modules = _sources(live.modules)
         """The user's modules that the values reach."""
         texts = [source.text for _, source in sorted(self.modules.items())]
@@ -43,6 +45,12 @@ def suite_digest() -> str:
     folders = [PROJECT / "exact", PROJECT / "verify"]
     files = (file for folder in folders for file in sorted(folder.rglob("[!.]*.py")))
     return digest(b"\0".join(file.read_bytes() for file in files))
+
+
+def _is_empty(value: object) -> bool:
+    if isinstance(value, tuple):
+        return all(map(_is_empty, value))
+    return isinstance(value, dict | list | set) and not value
 
 
 def _is_users_or_typed(module: ModuleType | None) -> bool:
