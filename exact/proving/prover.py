@@ -167,7 +167,8 @@ def violated(point: Point, statement: Statement, meter: Meter | None = None) -> 
 
 def _described(cell: Cell) -> str:
     """A box as its intervals. Any other cell, with a formula for each variable."""
-    field, values = cell.enter(lambda polynomial, strict: False, lambda work: None)
+    # The maps of a cell divide only by positive functions, so there is no sign to show.
+    field, values = cell.enter(lambda polynomial, strict: True, lambda work: None)
     axes = [_axes(value) for value in values.values()]
     is_box = all(len(own) < 2 for own in axes) and sum(map(len, axes)) == len(set().union(*axes))
     if is_box and not field.signs.assumed:
