@@ -1,8 +1,8 @@
 """Running a user's plain function of one state on every state, in the caller's arithmetic.
 
-In doubles the function meets numpy's own numbers, which is quick. It is first tried on a few
-states with balls around those doubles. If it compares them, or loses digits, it is not run in
-doubles at all: `FloatingPointError` sends the caller to exact arithmetic.
+In doubles the function meets plain floats, which is quick. It is first tried on a few states with
+balls around those floats. If it compares them, or loses digits, it is not run in doubles at all:
+`FloatingPointError` sends the caller to exact arithmetic.
 """
 
 import inspect
@@ -83,15 +83,14 @@ class Instance:
         self.p_subgraph = vector(map(wrap, x.p_subgraph))
         self.eta = vector(map(wrap, x.eta))
         self._wrap, self._weights = wrap, weights
+        if wrap is _itself and weights is not None:
+            self.weight = weights.__getitem__  # type: ignore[method-assign, assignment]
 
     def weight(self, state: State) -> Any:
         """The weight that the chain's law gives to a state: 0 if it is forbidden."""
         if self._weights is None:
             raise ValueError("x.weight is for chains; a law returns its own weight")
-        try:
-            return self._wrap(self._weights[tuple(state)])
-        except KeyError:
-            raise ValueError(f"{state!r} is not a state of the law") from None
+        return self._wrap(self._weights[_a_state(state, self._weights)])
 
 
 class _OnTrial(Scalar):
@@ -131,7 +130,7 @@ class PlainFunction:
 
     def moves(self, x: Parameters, states: list[State], weights: Vector) -> Matrix:
         """The transition matrix, with a row for each state that has weight."""
-        in_doubles, weight_of = x.lam.dtype != object, dict(zip(states, weights, strict=True))
+        in_doubles, weight_of = x.lam.dtype != object, dict(zip(states, weights.tolist(), strict=True))
         support = np.flatnonzero(~is_zero(weights)).tolist()
         sources = [states[number] for number in support]
         limit = MAX_MOVES_IN_DOUBLES if in_doubles else MAX_EXACT_MOVES
@@ -139,25 +138,24 @@ class PlainFunction:
         self._try_out(on_trial, sources, limit, in_doubles)
 
         step = self._bound(x, _itself if in_doubles else Scalar, weight_of)
-        number_of = {state: number for number, state in enumerate(states)}
-        counts: list[int] = []
+        number_of = dict(zip(states, range(len(states)), strict=True))
+        row_ends: list[int] = []
         targets: list[int] = []
         chances: list[Any] = []
-        with self._blamed(lambda: sources[len(counts)], in_doubles):
-            for state in sources:
-                before = len(targets)
+        with self._blamed(lambda: sources[len(row_ends)], in_doubles):
+            for own_number, state in zip(support, sources, strict=True):
                 for target, chance in islice(step(state), limit):
-                    if (number := number_of.get(tuple(target))) is None:
-                        raise ValueError(f"it yields {target!r}, which is not a state of the law")
-                    targets.append(number)
-                    chances.append(chance if in_doubles else unwrapped(chance))
-                counts.append(len(targets) - before)
+                    if not in_doubles:
+                        target, chance = _a_state(target, number_of), unwrapped(chance)
+                    targets.append(own_number if target is state else number_of[tuple(target)])
+                    chances.append(chance)
+                row_ends.append(len(targets))
                 if len(targets) >= limit:
                     break
-            values = np.array(chances, float) if in_doubles else vector(chances)
+            values = np.fromiter(chances, float) if in_doubles else vector(chances)
         self._require_few(len(targets), limit)
-        rows: Integers = np.repeat(support, counts)
-        return Matrix.of((len(states), len(states)), rows, targets, values)
+        rows: Integers = np.repeat(support, np.diff(row_ends, prepend=0))
+        return Matrix.of((len(states), len(states)), rows, np.fromiter(targets, int), values)
 
     def _try_out(
         self, step: Callable[[State], Any], sources: list[State], limit: int, in_doubles: bool
@@ -242,6 +240,12 @@ def _without_comparing(function: Callable[..., Any]) -> Callable[..., Any]:
 def _setting(value: Number, wrap: Callable[[Number], Any]) -> Any:
     is_whole = isinstance(value, fmpq) and value.q == 1 and abs(value) <= MAX_WHOLE_SETTING
     return int(value) if is_whole else wrap(value)
+
+
+def _a_state(given: Any, known: Mapping[State, Any]) -> State:
+    if (state := tuple(given)) not in known:
+        raise ValueError(f"it gives {given!r}, which is not a state of the law")
+    return state
 
 
 def _itself(value: Number) -> Number:
