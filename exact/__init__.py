@@ -31,6 +31,7 @@ lazy from exact.stein.curie_weiss import curie_weiss_moments
 lazy from exact.stein.imitation import imitation
 lazy from exact.stein.norms import dobrushin_norms, expansion
 lazy from exact.stein.poisson import poisson_solution
+lazy from exact.theory.quantities import entropy_contraction, spectral_independence
 
 __all__ = [
     "Enclosure",
@@ -52,6 +53,7 @@ __all__ = [
     "derivative",
     "distance_curve",
     "dobrushin_norms",
+    "entropy_contraction",
     "expansion",
     "gap",
     "imitation",
@@ -70,6 +72,7 @@ __all__ = [
     "read_model",
     "show_progress",
     "simulate",
+    "spectral_independence",
     "spectrum",
     "wasserstein",
 ]

@@ -5,6 +5,8 @@ This is the slow second opinion: it shares nothing with `exact.spectra`, `exact.
 """
 
 import math
+from functools import reduce
+from typing import Any
 
 import numpy as np
 import scipy
@@ -12,6 +14,7 @@ from flint import arb, fmpq, fmpq_mat, fmpq_poly, fmpz, fmpz_mat
 
 from exact.base.errors import InputError, Undecided, require_size
 from exact.base.numbers import Floats, Vector, ball, vector
+from exact.base.precision import working_precision
 from exact.definitions.chains import Chain
 
 MAX_STATES = 1024
@@ -44,6 +47,19 @@ def gap_by_polynomial(chain: Chain, bits: int) -> fmpq | arb:
     factors = laplacian.charpoly().right_shift(1).factor()[1]
     lowers, uppers = zip(*(_least_root(factor, bits) for factor, _ in factors), strict=True)
     return fmpq(min(lowers)) if min(lowers) == min(uppers) else ball(min(lowers), min(uppers))
+
+
+def absolute_gap_by_polynomial(chain: Chain, bits: int) -> fmpq | arb:
+    """From the roots of det(x - P). It is a fraction if a rational root has the largest modulus."""
+    matrix = fmpq_mat(_checked_matrix(chain, MAX_POLYNOMIAL_STATES).tolist())
+    others = matrix.charpoly() // fmpq_poly([-1, 1])
+    factors: list[Any] = [factor for factor, _ in others.factor()[1]]
+    rational = max((abs(f[0] / f[1]) for f in factors if f.degree() == 1), default=fmpq(0))
+    with working_precision(bits):
+        moduli = [abs(root) for f in factors if f.degree() > 1 for root, _ in f.complex_roots()]
+        if all(modulus < rational for modulus in moduli):
+            return fmpq(1 - rational)
+        return 1 - reduce(arb.max, moduli, arb(rational))
 
 
 def gap_by_congruence(chain: Chain) -> fmpq | arb:
@@ -83,7 +99,7 @@ def mixing_time(chain: Chain, epsilon: fmpq) -> int:
     A power is a matrix of integers over one denominator. Once that is long the entries are rounded
     down, which keeps the sum of (P^t - law)^+ below the distance and that of (law - P^t)^+ above.
     """
-    matrix = _reversible_matrix(chain, MAX_MIXING_STATES)
+    matrix = _checked_matrix(chain, MAX_MIXING_STATES)
     if scipy.sparse.csgraph.connected_components(matrix != 0)[0] > 1:
         raise InputError("the chain is reducible, so it never mixes")
     law, total = _over_one_denominator(chain.law[None])
@@ -115,13 +131,22 @@ def mixing_time(chain: Chain, epsilon: fmpq) -> int:
     return time + 1
 
 
-def _reversible_matrix(chain: Chain, limit: int) -> Vector:
-    """Every method here rests on these two facts, so they are checked and not assumed."""
+def _checked_matrix(chain: Chain, limit: int) -> Vector:
+    """Every method here rests on these facts, so they are checked and not assumed."""
     require_size(len(chain.states), limit, "from its definition, the chain has {} states")
-    flow = chain.matrix.scale_rows(chain.law)
-    if len((flow - flow.T).values) or not all(chain.matrix.row_sums() == 1):
-        raise Undecided("the chain as defined is not stochastic and reversible")
-    return chain.matrix.dense()
+    matrix = chain.matrix
+    if not all(isinstance(entry, fmpq) for entry in (*chain.law, *matrix.values)):
+        raise Undecided("the chain has irrational chances, and these methods need fractions")
+    if not (all(matrix.row_sums() == 1) and all(chain.law @ matrix == chain.law)):
+        raise Undecided("the chain as defined is not stochastic and stationary")
+    return matrix.dense()
+
+
+def _reversible_matrix(chain: Chain, limit: int) -> Vector:
+    matrix, flow = _checked_matrix(chain, limit), chain.matrix.scale_rows(chain.law)
+    if len((flow - flow.T).values):
+        raise Undecided("the chain as defined is not reversible")
+    return matrix
 
 
 def _least_root(factor: fmpq_poly, bits: int) -> tuple[fmpq, fmpq]:

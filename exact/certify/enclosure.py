@@ -38,6 +38,7 @@ from exact.models.model import Model
 MAX_ENCLOSED_STATES = 8192
 WIDEST = {64: fmpq(1, 10**10), precise.MAX_PRECISE_STATES: fmpq(1, 10**6)}
 """Up to so many states, bounds of a greater relative width are worth redoing in balls."""
+WIDEST_AS_A_FLOAT = 1e-6
 SMALLEST = fmpq(1, 10**4000)
 """Python will not print a fraction with many more digits. `precise_gap` has no such limit."""
 
@@ -76,6 +77,8 @@ class Enclosure:
         return float(1 - self.lower / self.upper) if self.upper else 0.0
 
     def __float__(self) -> float:
+        if self.relative_width > WIDEST_AS_A_FLOAT:
+            raise Undecided(f"only bounds are known, {self._spelled}; take `lower` or `upper`")
         return float((self.lower + self.upper) / 2)
 
     def __contains__(self, number: Any) -> bool:
@@ -107,8 +110,12 @@ class Enclosure:
 
     def _decided(self, is_true: bool, is_false: bool, other: Any) -> bool:
         if not (is_true or is_false):
-            raise Undecided(f"{other} is too near the gap, {float(self):.12g}, to tell their order")
+            raise Undecided(f"{other} cannot be ordered against a number {self._spelled}")
         return is_true
+
+    @property
+    def _spelled(self) -> str:
+        return f"from {float(self.lower):.17g} to {float(self.upper):.17g}"
 
 
 def _ends_of(number: Any) -> tuple[Fraction, Fraction]:

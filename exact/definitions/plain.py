@@ -130,7 +130,10 @@ class PlainFunction:
 
     def moves(self, x: Parameters, states: list[State], weights: Vector) -> Matrix:
         """The transition matrix, with a row for each state that has weight."""
-        in_doubles, weight_of = x.lam.dtype != object, dict(zip(states, weights.tolist(), strict=True))
+        in_doubles, weight_of = (
+            x.lam.dtype != object,
+            dict(zip(states, weights.tolist(), strict=True)),
+        )
         support = np.flatnonzero(~is_zero(weights)).tolist()
         sources = [states[number] for number in support]
         limit = MAX_MOVES_IN_DOUBLES if in_doubles else MAX_EXACT_MOVES

@@ -14,11 +14,11 @@ from itertools import combinations, permutations
 
 import numpy as np
 
-from exact.base.numbers import Number, Vector, filled
+from exact.base.numbers import Number, Vector, filled, is_zero
 
 
 class Pinnings:
-    """The pinnings of a law that is positive everywhere, numbered as in `exact.definitions.states`.
+    """The pinnings of a law. One of probability 0 has no influences, and marginals of 0.
 
     >>> two_spins = Pinnings(np.array([3, 1, 1, 3]) / 8, sites=2, base=2)
     >>> print(two_spins.spectral_independence, two_spins.marginal_bound)
@@ -26,7 +26,7 @@ class Pinnings:
     """
 
     def __init__(self, law: Vector, sites: int, base: int) -> None:
-        self.sites, self.base = sites, base
+        self.sites, self.base, self._has_zeros = sites, base, is_zero(law).any()
         chances = law.reshape((base,) * sites).T
         for site in range(sites):
             chances = np.concatenate([chances, chances.sum(site, keepdims=True)], site)
@@ -36,17 +36,23 @@ class Pinnings:
     def marginals(self) -> list[Vector]:
         """For each site, its law along its own axis, under each pinning of the others."""
         parts = (np.split(self._chances, [self.base], site) for site in range(self.sites))
-        return [pinned / free for pinned, free in parts]
+        return [pinned / np.where(is_zero(free), 1, free) for pinned, free in parts]
 
     def distance(self, u: int, v: int, first: int, second: int) -> Vector:
         """How far the marginal of v moves when u goes from one value to the other."""
-        change = self.marginals[v].take([first], u) - self.marginals[v].take([second], u)
-        return np.asarray(np.abs(change).sum(v, keepdims=True) / 2)
+        before, after = (self.marginals[v].take([value], u) for value in (first, second))
+        distances = np.abs(before - after).sum(v, keepdims=True) / 2
+        if self._has_zeros:
+            impossible = is_zero(before).all(v, keepdims=True) | is_zero(after).all(
+                v, keepdims=True
+            )
+            distances[impossible] *= 0
+        return np.asarray(distances)
 
     @cached_property
     def influences(self) -> dict[tuple[int, int], Vector]:
         """The entry (u, v) of the influence matrix, for each two distinct sites."""
-        values = list(combinations(range(self.base), 2))
+        values = list(combinations(range(self.base), 2)) or [(0, 0)]
         return {
             (u, v): reduce(np.maximum, (self.distance(u, v, *pair) for pair in values))
             for u, v in permutations(range(self.sites), 2)

@@ -6,12 +6,22 @@ from fractions import Fraction
 
 import numpy as np
 import pytest
+import scipy
 from flint import fmpq
 from hypothesis import given
 from hypothesis import strategies as st
 
 import exact
-from exact import InputError, Model, TooLarge, Undecided, define_chain, define_law, strategies
+from exact import (
+    InputError,
+    Model,
+    TooLarge,
+    Undecided,
+    define_chain,
+    define_law,
+    strategies,
+    textbook,
+)
 from exact.certify import named
 from exact.certify.algebraic import algebraic_gap
 from exact.certify.enclosure import enclose
@@ -338,3 +348,55 @@ def test_a_batch_ranges_over_a_setting_and_refuses_a_wrong_chain():
     with pytest.raises(DefinitionError, match="not stationary"):
         plain.gap(define_chain("mine")(uniform_flip))
     assert plain.z(define_law("potts", values="q")(potts)(q=1)) == pytest.approx(plain.beta.prod(1))
+
+
+def influences_by_enumeration(weights, sites, values):
+    def marginal(v, pinned):
+        allowed = [s for s in weights if all(s[u] == value for u, value in pinned.items())]
+        total = sum(weights[s] for s in allowed)
+        return total and [sum(weights[s] for s in allowed if s[v] == c) / total for c in values]
+
+    def influence(u, v, pinned):
+        laws = [law for c in values if (law := marginal(v, pinned | {u: c}))]
+        pairs = itertools.product(laws, laws)
+        return max((sum(map(abs, np.subtract(a, b))) / 2 for a, b in pairs), default=0)
+
+    for pinning in itertools.product([None, *values], repeat=sites):
+        pinned = {u: value for u, value in enumerate(pinning) if value is not None}
+        free = set(range(sites)) - pinned.keys()
+        yield from (sum(influence(u, v, pinned) for v in free - {u}) for u in free)
+
+
+@pytest.mark.parametrize("law", ["ising", "cluster", "hard-core", "potts"])
+def test_spectral_independence(law):
+    define_law("hard-core")(hard_core)
+    define_law("potts", values="q")(potts)
+    model = Model("complete:3" if law != "hard-core" else "cycle:4", beta=3, lam="2/3")
+    chances, values = exact.law(model, law), range(3 if law == "potts" else 2)
+    states = [state[::-1] for state in itertools.product(values, repeat=model.n)]
+    expected = max(
+        influences_by_enumeration(dict(zip(states, chances, strict=True)), model.n, values)
+    )
+    assert exact.spectral_independence(model, law) == pytest.approx(expected)
+    assert float(exact.spectral_independence(model, law, arithmetic="rational")) == pytest.approx(
+        expected
+    )
+
+
+@pytest.mark.parametrize("name", ["sw", "glauber-ising", "scan"])
+def test_entropy_contraction_is_bounded_from_above_only(name):
+    walk, bounds = exact.chain(UNEVEN, name), exact.entropy_contraction(UNEVEN, name)
+    starts = np.random.default_rng(0).dirichlet(np.full(16, 0.1), 2000)
+    before, after = (
+        scipy.stats.entropy(nu, walk.law, axis=1) for nu in (starts, starts @ walk.matrix.dense())
+    )
+    assert 0 < bounds.upper <= (1 - after / before).min()
+    with pytest.raises(Undecided):
+        assert bounds > bounds.upper / 2
+
+
+def test_the_textbook_takes_a_chain_that_is_not_reversible():
+    written = exact.chain(UNEVEN, "scan", arithmetic="rational")
+    found = textbook.absolute_gap_by_polynomial(written, 80)
+    assert float(found) == pytest.approx(exact.absolute_gap(UNEVEN, "scan"), rel=1e-11)
+    assert textbook.mixing_time(written, fmpq(1, 100)) == written.mixing_time("1/100")

@@ -67,7 +67,7 @@ def test_a_tie_is_decided():
     assert textbook.mixing_time(written, fmpq(1, 6) - fmpq(1, 10**40)) == 2
 
 
-def test_a_chain_that_is_not_reversible_is_refused():
+def test_a_chain_that_does_not_keep_its_law_is_refused():
     written = defined(Model("path:2", beta=2, lam="1/2"), "sw")
-    with pytest.raises(Undecided, match="reversible"):
+    with pytest.raises(Undecided, match="stationary"):
         textbook.gap_by_congruence(replace(written, law=written.law[::-1]))

@@ -155,7 +155,6 @@ class ModelCase(GraphCase):
 
     def gap(self, chain: str | Dynamics) -> Number:
         """The spectral gap: a ball, or an exact number where a tie has to be decided."""
-        self.enclosures.add(str(chain))
         value, rigorous = self.solved_gap(self.solver, str(chain), self.effort)
         if not rigorous:
             self.caveats.add(f"gaps of large chains in floating point, to {FLOAT_GAP_ERROR:g}")
