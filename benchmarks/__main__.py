@@ -8,7 +8,7 @@ from benchmarks.measure import measure, rows
 from benchmarks.row import Row
 from benchmarks.table import Outcome, heading, with_table
 
-TOPICS = ("gaps", "certified", "elimination", "sampling", "search", "stein", "files")
+TOPICS = ("gaps", "certified", "definitions", "elimination", "sampling", "search", "stein", "files")
 
 
 def run(topic: str, index: int, row: Row) -> Outcome:

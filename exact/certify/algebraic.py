@@ -37,7 +37,7 @@ class Algebraic:
         """A ball whose radius is at most 2^-bits of the number."""
         number = self
         while (number.upper - number.lower) * 2 ** (bits + 1) > abs(number.lower):
-            number = number._halved()
+            number = number._narrowed()
         with working_precision(bits + 16):
             return ball(number.lower, number.upper)
 
@@ -96,6 +96,22 @@ class Algebraic:
 
     def _has_root(self, lower: fmpq, upper: fmpq) -> bool:
         return bool((self.polynomial(lower) > 0) != (self.polynomial(upper) > 0))
+
+    def _narrowed(self) -> Algebraic:
+        """Newton's step gains half as many digits again, if a change of sign confirms it."""
+        middle, width = (self.lower + self.upper) / 2, self.upper - self.lower
+        slope, size = self.polynomial.derivative()(middle), max(abs(self.lower), abs(self.upper))
+        digits = int((size / width).floor().bit_length())
+        if slope and digits > 8:
+            grid = (2 ** (digits // 2) / width).ceil()
+            guess = ((middle - self.polynomial(middle) / slope) * grid).floor()
+            lower, upper = (
+                max(fmpq(guess - 1, grid), self.lower),
+                min(fmpq(guess + 2, grid), self.upper),
+            )
+            if lower < upper and self._has_root(lower, upper):
+                return Algebraic(self.polynomial, lower, upper)
+        return self._halved()
 
     def _halved(self) -> Algebraic:
         middle = (self.lower + self.upper) / 2

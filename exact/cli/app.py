@@ -18,6 +18,7 @@ import typer
 from exact.base.errors import InputError, Undecided
 from exact.base.output import sparing_inputs
 from exact.base.progress import show_progress
+from exact.cli.user_code import with_definitions
 
 BAD_INPUT, UNDECIDED, INTERRUPTED, PIPE_CLOSED = 2, 3, 130, 141
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
@@ -25,9 +26,15 @@ _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object and nothing else.")]
 
 
+class _App(typer.Typer):
+    def command(self, *names: Any, **options: Any) -> Any:
+        register = super().command(*names, **options)
+        return lambda function: register(with_definitions(function))
+
+
 def make_app(name: str, help: str, epilog: str) -> typer.Typer:
     """A command with subcommands. The epilog's lines are printed as they are written."""
-    app = typer.Typer(
+    app = _App(
         name=name,
         help=help,
         epilog=verbatim(epilog),

@@ -15,6 +15,7 @@ from exact.cli.answers import Answer, AnswerTable
 from exact.cli.app import Json, print_json
 from exact.cli.model_options import Command, ModelOptions, gathered, option
 from exact.cli.ranges import DEFAULT_POINTS, points_of
+from exact.cli.user_code import prints_aside
 lazy from exact.models.model import Model
 
 type Solver = Callable[[Model], Answer]
@@ -48,7 +49,8 @@ class Question(ModelOptions):
     def report(self, compute: Callable[[], Answer]) -> None:
         """The file is opened first, so that a bad path does not cost a long computation."""
         with written(self.csv) if self.csv else nullcontext() as file:
-            answer = compute()
+            with prints_aside():
+                answer = compute()
             table = (
                 AnswerTable.of_many(answer["rows"])
                 if "rows" in answer

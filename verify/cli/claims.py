@@ -10,7 +10,8 @@ from exact.base.errors import InputError
 from exact.base.output import make_folder, written
 from exact.cli.app import Json, print_json
 from exact.cli.model_options import GivenModel, with_model
-from verify.cli.options import Jobs, Journal, Scheduler, Seed, prints_aside
+from exact.cli.user_code import prints_aside
+from verify.cli.options import Jobs, Journal, Scheduler, Seed
 lazy from verify.catalogue import select
 lazy from verify.certificates.of_run import write_certificates
 lazy from verify.running import runner
