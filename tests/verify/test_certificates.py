@@ -3,9 +3,10 @@ import json
 import pytest
 
 from exact.base.errors import InputError, TooLarge
-from verify import on, recheck, statement
+from verify import Hypothesis, at_most, claim, on, recheck, statement
 from verify.catalogue import built_in
 from verify.certificates.certificate import certificate_for
+from verify.sweeps.model_cases import Solver
 
 TRIANGLE = {"vertices": [0, 1, 2], "edges": [[0, 1], [0, 2], [1, 2]], "beta": "6", "lambda": "1"}
 FORMAT_1 = {
@@ -29,6 +30,21 @@ def hunch(x):
 
 def test_format_1_stays_readable():
     assert recheck(FORMAT_1).valid
+    assert recheck(FORMAT_1 | {"claim": "gap(sw) > 1/2"}).valid
+
+
+def test_the_sides_that_are_printed_are_recomputed():
+    rounded = {"violation": {"left": "0.5000", "relation": "<=", "right": "0.497"}}
+    found = recheck(FORMAT_1 | rounded)
+    assert (found.valid, found.reason.endswith("1/2 <= 143/288")) == (True, True)
+
+
+def test_a_hypothesis_is_tested_from_the_definitions_too(monkeypatch):
+    slow = Hypothesis("a gap below 3/5", lambda x: x.gap("sw") * 5 < 3)
+    hunch = claim("hunch", "", assumes=[slow])(lambda x: at_most(x.n, 2))
+    certificate = certificate_for(hunch, on("complete:3", beta=6), 0).to_json()
+    monkeypatch.setattr(Solver, "gap", None)
+    assert recheck(certificate, hunch).valid
 
 
 @pytest.mark.parametrize(
@@ -50,6 +66,13 @@ def test_format_1_stays_readable():
         {"witness": TRIANGLE | {"edges": [[0, 1], [0, 2]]}},
         {"violation": {"left": "1/2", "relation": "<=", "right": "142/288"}},
         {"violation": {"left": "1/2", "relation": "<=", "right": "0.496530"}},
+        {"violation": {"left": "1e5", "relation": "<=", "right": "0e9"}},
+        {"violation": {"left": "0.5", "relation": "<=", "right": "0.5"}},
+        {"violation": {"left": "1/2", "relation": "<", "right": "143/288"}},
+        {
+            "claim": "gap(sw) > 143/288",
+            "violation": {"left": "1e5", "relation": "<", "right": "0e9"},
+        },
         {"violation": {"left": "1/2", "relation": "=", "right": "143/288"}},
         {"violation": {"left": "1/2", "relation": "<=", "right": "small"}},
         {
@@ -78,6 +101,8 @@ def test_an_altered_certificate_is_not_valid(change, command, tmp_path):
         {"witness": None},
         {"violation": {"left": "1/2"}},
         {"comment": ""},
+        {"violation": FORMAT_1["violation"] | {"comment": ""}},
+        {"seed": 3},
         "[]",
         "{",
         "",
@@ -95,8 +120,8 @@ def test_recheck_runs_no_fast_method(monkeypatch):
     text = "gap(sw_cluster, lambda=1) + gap(glauber_cluster) >= t_mix(single_bond)"
     case = on("grid:2x3", beta=[2, 3, 4, 5, 6, 7, 8], lam="1/2")
     certificate = certificate_for(statement(text), case, 0).to_json()
-    for name in ("gap", "certified_gap", "algebraic_gap", "mixing_times"):
-        monkeypatch.delattr(f"verify.sweeps.model_cases.{name}")
+    for name in ("gap", "estimated_gap", "mixing_times"):
+        monkeypatch.setattr(Solver, name, None)
     assert recheck(certificate).valid
 
 

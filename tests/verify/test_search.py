@@ -104,18 +104,97 @@ def strict(x):
 @pytest.mark.parametrize(
     "conjecture",
     [
-        "gap(sw) > gap(sw_cluster)",
+        "gap(sw) >= gap(sw_cluster)",
         "z(ising) - z(cluster) * beta^m == 0",
         "(1 - gap(sw)) / (1 - gap(sw_cluster)) <= 1",
         "t_mix(sw, 1/6) <= 1 if beta == 2 and no_field and n == 2",
-        "n < 3",
+        "n <= 2",
+        "beta < beta + 1e-20",
+        "gap(sw) < 1 if m >= 1",
+        "abs(beta - 7/3) > 0 if beta != 7/3",
+        "exp(beta) >= beta^2",
+        "1 / log(beta) > 0",
+        "beta >= 1 if beta^2 == 2",
+    ],
+)
+def test_rounding_neither_refutes_nor_leaves_a_doubt(conjecture):
+    found = search(conjecture, max_vertices=2, points=40, jobs=1)
+    assert (found.verdict, found.witness, found.certificate) == ("survived", None, None)
+
+
+@pytest.mark.parametrize(
+    "conjecture",
+    [
+        # On the boundary of a condition.
+        "beta <= 2 if beta*lambda <= 1",
+        "gap(sw) <= 1/100 if lambda == 1/beta",
+        "gap(sw) <= 0.9 if gap(sw) >= gap(sw_cluster) and m >= 1",
+        "gap(sw) <= 1/2 if beta_max == 2 * beta_min",
+        "beta <= 3 if gap(sw) == 3/5 and no_field",
+        "t <= 2 for t in (0, 9) if t == beta^2 and lambda * t == 1",
+        "beta <= 2 if lambda == 0.123456789 / beta",
+        "beta <= 100 if 1 + exp(-beta) > 1",
+        "m < 1 if sqrt(m)^2 == m",
+        # Ties.
+        "1 < 1",
+        "m > n - 1 if connected",
+        "gap(sw) > gap(sw_cluster)",
+        "log(beta) < log(beta)",
+        "beta*lambda < 1 if beta*lambda <= 1",
+        "(11*beta - 37)^2 + (3*lambda - 1)^2 > 0",
         strict,
+        # Far out.
+        "gap(glauber_ising) >= 1e-7 if n == 2",
+        "gap(sw) <= 1 and log(beta) <= 60",
+        "abs(log(beta) - 25) >= 1/10",
+        "1 / (1 - lambda) <= 1e9",
+        "beta <= 1e20 if beta < 1e30",
+        # Beyond doubles.
+        "exp(beta) <= 10*beta^100*beta^20",
+        "exp(-beta) >= exp(-900)",
+        "log(beta - 1) >= -100",
+        "gap(sw) >= 1/2 + 1e-13 if tree",
+        "(beta + 1e20) - 1e20 <= 5",
     ],
     ids=lambda value: getattr(value, "id", value),
 )
-def test_neither_rounding_nor_a_tie_refutes(conjecture):
-    found = search(conjecture, max_vertices=3, points=40, jobs=1)
-    assert (found.verdict, found.witness, found.certificate) == ("survived", None, None)
+def test_false_where_doubles_are_weak(conjecture):
+    found = search(conjecture, max_vertices=3, jobs=1)
+    assert found.verdict == "refuted"
+    own = [] if isinstance(conjecture, str) else [conjecture]
+    assert recheck(found.certificate, *own).valid
+
+
+@pytest.mark.parametrize(
+    ("conjecture", "reason"),
+    [
+        ("beta <= 1 if beta^2 == 2", "meets the conditions exactly"),
+        ("beta <= 1 if beta^2 <= 2 and beta^2 >= 2", "meets the conditions exactly"),
+        ("(beta^2 - 2)^2 > 0", "seem to tie"),
+        ("exp(log(beta)) < beta", "not rigorously"),
+        ("log(log(beta)) <= 7", "still closing"),
+        ("n < 0 if beta * lambda < 0", "nothing was compared"),
+        ("gap(sw, beta=beta^100) >= 1/4", "out of range"),
+    ],
+)
+def test_what_cannot_be_settled_is_undecided(conjecture, reason):
+    found = search(conjecture, graphs=["path:2"], points=100, jobs=1)
+    assert found.verdict == "undecided"
+    assert reason in found.reason
+
+
+def test_the_closest_case_is_polished_and_has_an_edge():
+    found = search("gap(sw) >= 1/1000", graphs=["empty:3", "complete:5"], points=40, jobs=1)
+    assert float(found.closest.right) == pytest.approx(0.46334, abs=1e-5)
+    assert search("gap(sw) <= 1", graphs=["empty:2"], jobs=1).closest is None
+
+
+def test_the_range_that_was_reached_is_reported():
+    reached = search(
+        "beta >= 1 if beta <= 5", graphs=["path:2"], points=20, jobs=1
+    ).coverage.reached
+    assert reached["beta"][1] == 5
+    assert 1 < reached["beta"][0] <= 1 + 1e-9
 
 
 def test_what_survives_says_what_was_covered():
@@ -170,9 +249,29 @@ def test_a_check_that_raises_is_undecided():
     def broken(x):
         yield at_least(x.gapp("sw"), fmpq(1, 2))
 
-    found = search(broken, jobs=1)
+    found = search(broken, max_vertices=2, jobs=1)
     assert found.verdict == "undecided"
     assert "AttributeError" in found.reason
+
+
+@pytest.mark.parametrize("error", [InputError, ZeroDivisionError, OverflowError])
+def test_no_exception_counts_as_undefined(error):
+    @claim("raises", "It raises where there is an edge.")
+    def raises(x):
+        if x.m:
+            raise error("no")
+        yield at_most(x.n, 5)
+
+    found = search(raises, max_vertices=2, points=12, jobs=1)
+    assert (found.verdict, error.__name__ in found.reason) == ("undecided", True)
+
+
+def test_a_refutation_outweighs_an_exception():
+    @claim("careless", "It forgets that the chain needs an edge.")
+    def careless(x):
+        yield at_least(x.gap("sw"), x.gap("glauber-cluster"))
+
+    assert search(careless, max_vertices=2, jobs=1).verdict == "refuted"
 
 
 @pytest.mark.parametrize(
@@ -213,6 +312,33 @@ def test_the_commands_from_standard_input_to_a_recheck(tmp_path):
     assert (status, answer["verdict"], model_from_json(answer["witness"]).m) == (1, "refuted", 3)
     status, answer = run("recheck", "cx.json")
     assert (status, answer["valid"]) == (0, True)
+
+
+NOISY = """
+import os
+from verify import HAS_EDGES, at_least, claim
+
+print("at import")
+
+@claim("noisy", "SW beats Glauber.", assumes=[HAS_EDGES])
+def noisy(x):
+    print("in the check")
+    os.write(1, b"below Python")
+    yield at_least(x.gap("sw"), x.gap("glauber-cluster"))
+"""
+
+
+def test_what_a_claim_prints_stays_out_of_the_json(tmp_path):
+    (tmp_path / "noisy.py").write_text(NOISY)
+    on_workers = "--jobs", "2", "--journal", "j", "--graphs", "-", "--points", "12"
+    for words, key, value in (
+        (("search", "noisy.py", "--certificate", "cx.json", *on_workers), "verdict", "refuted"),
+        (("recheck", "cx.json", "noisy.py"), "valid", True),
+    ):
+        command = [sys.executable, "-m", "verify", *words, "--json"]
+        done = subprocess.run(command, input="A_\n", capture_output=True, text=True, cwd=tmp_path)
+        assert json.loads(done.stdout)[key] == value
+        assert all(text in done.stderr for text in ("at import", "in the check", "below Python"))
 
 
 def test_the_certificate_against_a_strict_inequality_is_valid():

@@ -6,9 +6,10 @@ import verify
 from exact.base.errors import InputError
 from exact.models.families import atlas, named_graph
 from verify import Domain, on, statement
-from verify.conjectures.domain import Range
-from verify.conjectures.exploration import sample
-from verify.conjectures.screens import UNMET, Screen
+from verify.conjectures.cube import sample
+from verify.conjectures.ranges import Range
+from verify.conjectures.screens import UNMET
+from verify.conjectures.statement_screen import screen_for
 from verify.conjectures.terms import PROPERTIES
 from verify.language.comparison import Status
 from verify.running.judge import Judge
@@ -70,8 +71,26 @@ def test_a_reducible_chain_has_no_mixing_time():
     assert status("t_mix(glauber_grand, lambda=1) < 1", TRIANGLE) is None
 
 
-def test_a_tie_does_not_violate_a_strict_inequality():
-    assert status("gap(glauber_cluster) > 55/112", PATH) is Status.HOLDS
+def test_a_condition_that_cannot_be_told_leaves_a_failure_undecided():
+    assert status("n > 5 if exp(log(beta)) == beta", PATH) is Status.UNDECIDED
+    assert status("n < 5 if exp(log(beta)) == beta", PATH) is Status.HOLDS
+    assert status("n > 5 if gap(sw) - gap(sw_cluster) >= 0", PATH) is Status.VIOLATED
+
+
+def test_a_parameter_too_large_to_hold_is_not_undefined():
+    outcome = Judge().outcome(statement("gap(sw, beta=beta^100) > 5"), on("path:2", beta=10**6))
+    assert outcome.status is Status.UNDECIDED
+
+
+@pytest.mark.parametrize("ends", [(1, np.inf), (0, 1), (1, 1e30), (-np.inf, 2), (-np.inf, np.inf)])
+def test_positions_and_values_are_inverse(ends):
+    within, positions = Range.of(ends), np.linspace(0, 1, 11)
+    assert within.position(within.at(positions)) == pytest.approx(positions, abs=1e-6)
+
+
+def test_ties_are_decided_exactly():
+    assert status("gap(glauber_cluster) >= 55/112", PATH) is Status.HOLDS
+    assert status("gap(glauber_cluster) > 55/112", PATH) is Status.VIOLATED
     assert status("gap(glauber_cluster) > 55/112 + 1e-40", PATH) is Status.VIOLATED
     assert status("gap(sw) == gap(sw_cluster) + 1e-40", PATH) is Status.VIOLATED
 
@@ -88,11 +107,12 @@ def test_a_tie_does_not_violate_a_strict_inequality():
 def test_the_screen_agrees_with_rigorous_arithmetic(text):
     claim, graph = statement(text), named_graph("complete:3")
     domain = Domain.of(claim)
-    points = sample(domain, graph, 40, seed=0)
-    scores = Screen.of(claim, domain, graph, 0)(points)
+    points = sample(domain.blocks(graph), graph, 40, seed=0)
+    scores = screen_for(claim, domain, graph, 0)(points)
     assert scores[scores > UNMET].min() < 0 < np.nanmax(scores)
     for point, score in zip(points, scores, strict=True):
-        found = Judge().comparisons(claim, domain.case(graph, point), Effort.CERTIFIED)
+        case = domain.case(graph, domain.rationals(graph, point))
+        found = Judge().comparisons(claim, case, Effort.CERTIFIED)
         assert bool(found) == (score > UNMET)
         if abs(score) > 1e-6:
             assert any(c.status is Status.VIOLATED for c in found) == (score > 0)

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from decimal import Decimal
 from pathlib import Path
@@ -27,6 +28,7 @@ from verify.sweeps.cases import Case, Effort
 FORMAT = 1
 MAX_EXACT_BITS = 200
 _DIGITS = (12, 24, 48, 96, 300)
+_IMPLIED = {"<": "<="}
 _FRACTION = re.compile(r"-?\d{1,400}(/[1-9]\d{0,400})?", re.ASCII)
 _DECIMAL = re.compile(r"-?\d{1,400}(\.\d{0,400})?(e[-+]?\d{1,12})?", re.ASCII)
 
@@ -41,12 +43,15 @@ class Sides:
 
     @classmethod
     def of(cls, comparison: Comparison) -> Sides:
-        """With enough digits to tell the two apart."""
-        for digits in _DIGITS:
-            left, right = (_spelled(side, digits) for side in (comparison.left, comparison.right))
-            if (sides := cls(left, comparison.relation, right)).are_apart:
-                break
-        return sides
+        """With enough digits to tell the two apart, unless they tie."""
+        spellings = (cls._with_digits(comparison, digits) for digits in _DIGITS)
+        apart = next((sides for sides in spellings if sides.are_apart), None)
+        return apart or cls._with_digits(comparison, _DIGITS[0])
+
+    @classmethod
+    def _with_digits(cls, comparison: Comparison, digits: int) -> Sides:
+        left, right = (_spelled(side, digits) for side in (comparison.left, comparison.right))
+        return cls(left, comparison.relation, right)
 
     @property
     def are_apart(self) -> bool:
@@ -54,8 +59,17 @@ class Sides:
         return left is None or right is None or not left.overlaps(right)
 
     def are_those_of(self, comparison: Comparison) -> bool:
+        """Each side agrees with the comparison's, and they are precise enough to show it failing.
+
+        Where `<` fails by a margin, so does `<=`, which may stand for it.
+        """
         sides = (self.left, comparison.left), (self.right, comparison.right)
-        return self.relation == comparison.relation and all(_agrees(*pair) for pair in sides)
+        if not all(_agrees(*pair) for pair in sides):
+            return False
+        if self.are_apart:
+            return self.relation in (comparison.relation, _IMPLIED.get(comparison.relation))
+        is_precise = all(_is_precise(text) for text in (self.left, self.right))
+        return self.relation == comparison.relation and is_precise
 
     def __str__(self) -> str:
         return f"{self.left} {self.relation} {self.right}" if self.relation else "a yes-or-no fact"
@@ -77,15 +91,13 @@ class Certificate:
         return {key: value for key, value in asdict(self).items() if value or key == "witness"}
 
 
-def certificate_for(
-    claim: Claim, case: Case, seed: int, *, printed: bool = False, check: Claim | None = None
-) -> Certificate:
-    """For a case that refutes the claim rigorously. `check` is run in its place, if given."""
+def certificate_for(claim: Claim, case: Case, seed: int, *, printed: bool = False) -> Certificate:
+    """For a case that refutes the claim rigorously, or its form as `printed`."""
     changes, judge = {"printed": True} if printed else {}, Judge(seed)
-    found = violations(judge.comparisons(check or claim, case, Effort.CERTIFIED, changes))
+    found = violations(judge.comparisons(claim, case, Effort.CERTIFIED, changes))
     # Exact gaps are algebraic numbers, which not every formula can take.
-    if not judge.attempt(check or claim, case, Effort.EXACT, changes).problem:
-        found = violations(judge.comparisons(check or claim, case, Effort.EXACT, changes)) or found
+    with suppress(Exception):
+        found = violations(judge.comparisons(claim, case, Effort.EXACT, changes)) or found
     if not found:
         raise Undecided(f"{claim.id} does not fail rigorously on {case}, so it has no certificate")
     witness = case.witness()
@@ -121,8 +133,12 @@ def read_certificate(given: Path | str | Mapping[str, Any]) -> Certificate:
         if isinstance(version, int) and version != FORMAT:
             raise InputError(f"it has format {version}; this version reads {FORMAT}")
         certificate = msgspec.convert(content, Certificate)
-        if unknown := content.keys() - asdict(certificate).keys():  # type: ignore[union-attr]
-            raise InputError(f"it has the unknown key {min(unknown)!r}")
+        assert isinstance(content, Mapping)
+        for part, known in ((content, certificate), (content["violation"], certificate.violation)):
+            if unknown := part.keys() - vars(known).keys():
+                raise InputError(f"it has the unknown key {min(unknown)!r}")
+        if certificate.source == "statement" and certificate.seed:
+            raise InputError("it has a seed, but a statement draws no random numbers")
     except (InputError, msgspec.ValidationError) as error:
         name = "this" if text is None else given
         raise InputError(f"{name} is not a certificate: {error}") from None
@@ -152,6 +168,14 @@ def _meant(text: str) -> arb | None:
         if _DECIMAL.fullmatch(text):
             return arb(text, f"1e{Decimal(text).as_tuple().exponent}")
     return None
+
+
+def _is_precise(text: str) -> bool:
+    """A fraction, or a decimal with as many digits as a certificate is written with."""
+    if _FRACTION.fullmatch(text):
+        return True
+    _, digits, exponent = Decimal(text).as_tuple()
+    return len(digits) >= _DIGITS[0] or (digits == (0,) and int(exponent) <= -_DIGITS[0])
 
 
 def _agrees(text: str, number: Number) -> bool:

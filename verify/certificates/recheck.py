@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
+from exact.base import scripts
 from exact.base.errors import InputError, TooLarge, Undecided
 from exact.models.formats import naming
 from verify.catalogue import built_in, select
@@ -16,7 +17,6 @@ from verify.language.comparison import Comparison, Status
 from verify.language.declaration import Claim
 from verify.running.judge import Judge
 from verify.sweeps.cases import Case, Effort
-from verify.sweeps.model_cases import ModelCase
 
 
 @dataclass(frozen=True)
@@ -25,12 +25,13 @@ class Recheck:
     statement: str
     """What the certificate says is false."""
     reason: str
-    """What was found at the witness."""
+    """What was found at the witness. The sides in it are recomputed, not the recorded ones."""
 
     def to_json(self) -> dict[str, Any]:
         return asdict(self)
 
 
+@scripts.temporarily()
 def recheck(certificate: Path | str | Mapping[str, Any], *claims: Path | str | Claim) -> Recheck:
     """Whether the witness is in the claim's domain, refutes it, and gives the recorded sides.
 
@@ -44,11 +45,11 @@ def recheck(certificate: Path | str | Mapping[str, Any], *claims: Path | str | C
     claim, printed = _claim_of(stored, claims), stored.source == "erratum"
     said = f"{claim.erratum.where}, as printed" if printed and claim.erratum else claim.statement
     try:
-        case = case_of(claim, stored.witness, stored.free, stored.seed, printed=printed)
+        case = case_of(
+            claim, stored.witness, stored.free, stored.seed, printed=printed, solver=ByDefinition()
+        )
     except Outside as outside:
         return Recheck(False, said, f"the witness is outside the claim, which {outside}")
-    if isinstance(case, ModelCase):
-        case = case.solved_by(ByDefinition())
     valid, reason = _verdict(claim, case, stored)
     return Recheck(valid, said, reason)
 
@@ -80,20 +81,22 @@ def _verdict(claim: Claim, case: Case, stored: Certificate) -> tuple[bool, str]:
             found = judge.comparisons(claim, case, effort, changes)
         except TooLarge, Undecided:
             raise
-        except (InputError, ZeroDivisionError) as error:
-            return False, f"the claim is not defined on {case}: {error}"
+        except Exception as error:
+            if effort is Effort.EXACT:
+                break  # Exact gaps are algebraic numbers, which not every formula can take.
+            raise Undecided(f"the check raised {type(error).__name__} on {case}: {error}") from None
         described = [c for c in found if stored.violation.are_those_of(c)]
-        if violations(described):
-            return True, f"on {case} it would need {stored.violation}"
+        if confirmed := violations(described):
+            return True, f"on {case} it would need {Sides.of(confirmed[0])}"
         if not (doubtful := [c for c in described if c.status is not Status.HOLDS]):
             break
-    if doubtful and stored.violation.are_apart:
+    if doubtful and (stored.violation.are_apart or stored.violation.relation == "<"):
         why = doubtful[0].terms or "the sides are too close"
         raise Undecided(f"the definitions do not settle it rigorously on {case}: {why}")
     if not found:
         reason = f"on {case} the claim is undefined, or its conditions fail"
     elif others := violations(found):
-        reason = f"on {case} what fails is {Sides.of(others[0])}, not {stored.violation}"
+        reason = f"on {case} what fails is {Sides.of(others[0])}, which is not what it records"
     else:
         reason = f"nothing fails on {case}"
     return False, reason

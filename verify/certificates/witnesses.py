@@ -14,7 +14,7 @@ from verify.sweeps import Models
 from verify.sweeps.cases import Case
 from verify.sweeps.hypotheses import first_unmet
 from verify.sweeps.levels import LEVELS
-from verify.sweeps.model_cases import ModelCase
+from verify.sweeps.model_cases import ModelCase, Solver
 
 
 class Outside(Exception):
@@ -22,13 +22,26 @@ class Outside(Exception):
 
 
 def case_of(
-    claim: Claim, witness: Mapping[str, Any], free: Mapping[str, str], seed: int, *, printed: bool
+    claim: Claim,
+    witness: Mapping[str, Any],
+    free: Mapping[str, str],
+    seed: int,
+    *,
+    printed: bool,
+    solver: Solver = ModelCase.solver,
 ) -> Case:
-    """An erratum's own witness is exempt from the hypotheses, which are the corrected form's."""
+    """An erratum's own witness is exempt from the hypotheses, which are the corrected form's.
+
+    The case has that solver, and has it already when the hypotheses are tested.
+    """
+
+    def solved(case: Case) -> Case:
+        return case.solved_by(solver) if isinstance(case, ModelCase) else case
+
     if printed and claim.erratum and claim.erratum.witness.witness() == witness and not free:
-        return claim.erratum.witness
-    case = None if free else _listed(claim, witness, seed)
-    case = case or _adopted(claim, witness, free)
+        return solved(claim.erratum.witness)
+    listed = None if free else _listed(claim, witness, seed)
+    case = solved(listed or _adopted(claim, witness, free))
     if unmet := first_unmet(claim.assumes, case):
         raise Outside(f"needs {unmet.text}")
     return case

@@ -6,10 +6,11 @@ from typing import Annotated
 
 import typer
 
+from exact.base import scripts
 from exact.base.errors import InputError
 from exact.base.output import written
 from exact.cli.app import Json, print_json
-from verify.cli.options import Jobs, Journal, Scheduler, Seed
+from verify.cli.options import Jobs, Journal, Scheduler, Seed, prints_aside
 lazy from verify.certificates.certificate import certificate_text
 lazy from verify.certificates.recheck import recheck as run_recheck
 lazy from verify.conjectures.naming import claims_named
@@ -54,29 +55,32 @@ def search(
     json: Json = False,
 ) -> None:
     """Look for the smallest counterexample to a statement of your own."""
-    claims = claims_named(*words)
-    if len(claims) > 1 and (graphs == "-" or journal):
-        ids = ", ".join(claim.id for claim in claims[:8])
-        raise InputError(f"standard input and a journal serve one claim; add one id, from {ids}")
-    with suppress(_NothingToWrite), written(certificate) if certificate else nullcontext() as file:
-        results = [
-            run_search(
-                claim,
-                max_vertices=max_vertices,
-                graphs=graphs,
-                seconds=seconds,
-                points=points,
-                seed=seed,
-                jobs=jobs,
-                scheduler=scheduler,
-                journal=journal,
+    with prints_aside(), scripts.temporarily(), suppress(_NothingToWrite):
+        claims = claims_named(*words)
+        if len(claims) > 1 and (graphs == "-" or journal):
+            ids = ", ".join(claim.id for claim in claims[:8])
+            raise InputError(
+                f"standard input and a journal serve one claim; add one id, from {ids}"
             )
-            for claim in claims
-        ]
-        worst = min(results, key=lambda result: (1, 3, 0).index(result.exit_status))
-        if file is None or worst.certificate is None:
-            raise _NothingToWrite
-        file.write(certificate_text(worst.certificate))
+        with written(certificate) if certificate else nullcontext() as file:
+            results = [
+                run_search(
+                    claim,
+                    max_vertices=max_vertices,
+                    graphs=graphs,
+                    seconds=seconds,
+                    points=points,
+                    seed=seed,
+                    jobs=jobs,
+                    scheduler=scheduler,
+                    journal=journal,
+                )
+                for claim in claims
+            ]
+            worst = min(results, key=lambda result: (1, 3, 0).index(result.exit_status))
+            if file is None or worst.certificate is None:
+                raise _NothingToWrite
+            file.write(certificate_text(worst.certificate))
     if json:
         each = {claim.id: result.to_json() for claim, result in zip(claims, results, strict=True)}
         print_json(worst.to_json() | ({"claims": each} if len(each) > 1 else {}))
@@ -99,7 +103,8 @@ def recheck(
     json: Json = False,
 ) -> None:
     """Confirm a certificate from the paper's definitions, in exact arithmetic."""
-    result = run_recheck(certificate, *filter(None, [claims]))
+    with prints_aside():
+        result = run_recheck(certificate, *filter(None, [claims]))
     if json:
         print_json(result.to_json())
     else:

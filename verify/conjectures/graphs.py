@@ -16,7 +16,7 @@ from exact.models.sources import as_graph
 
 
 @dataclass
-class Source:
+class GraphStream:
     """The atlas up to `max_vertices`, unless `given` is a graph6 file, "-", or any graphs.
 
     Reading stops at a fault and keeps it in `error`. Workers read ahead, so raising it at once

@@ -1,23 +1,28 @@
-"""What becomes of one graph: it is screened, and each lead is put to the judge."""
+"""What becomes of one graph: it is explored, and what the screen sees is put to the judge."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from functools import partial
+from operator import attrgetter
 
 import numpy as np
 
 from exact.base.errors import TooLarge
 from exact.base.numbers import Floats
-from exact.models.formats.graph6 import format_graph6, parse_graph6
+from exact.models.formats.graph6 import format_graph6
 from exact.models.graph import Graph
+from verify.conjectures.climbing import Peak
+from verify.conjectures.confirmation import FEW_STATES, Confirmer
+from verify.conjectures.cube import Cube
 from verify.conjectures.domain import Domain
-from verify.conjectures.exploration import ROUND, explore
-from verify.conjectures.screens import UNMET, Faulty, Screen
-from verify.language.comparison import Comparison, Status, at_most
-from verify.language.declaration import Claim, Comparisons
-from verify.running.judge import Judge, Outcome
-from verify.sweeps.cases import Case
+from verify.conjectures.exploration import ROUND, Explorer
+from verify.conjectures.findings import Findings, Lead, unnamed
+from verify.conjectures.screens import UNMET, Screen
+from verify.conjectures.solving import solving_cost
+from verify.conjectures.statement_screen import screen_for
+from verify.language.declaration import Claim
 from verify.sweeps.hypotheses import first_unmet
-from verify.sweeps.model_cases import GraphCase, ModelCase
+from verify.sweeps.model_cases import GraphCase
 
 FEWEST_POINTS = 12
 MICROSECONDS = {7: 25_000, 8: 8_000, 9: 4_000}
@@ -31,60 +36,19 @@ TIGHT = -1e-3
 TIGHT_POINTS, TIGHT_MICROSECONDS = 48 * ROUND, 2_000_000
 """A near tie draws the climbs away from a slight violation, so such a graph gets up to this."""
 
-KEPT_CLOSEST = 4
+TASK_MICROSECONDS = 200_000
+POLISHING_POINTS = 2 * ROUND
 
 
 @dataclass(frozen=True)
-class Lead:
-    """A point of a graph, and its score."""
+class Look:
+    """A piece of further work on one of the closest graphs."""
 
-    graph6: str
-    point: list[float]
-    score: float
-
-    @property
-    def graph(self) -> Graph:
-        return _unnamed(self.graph6)
-
-    @property
-    def size(self) -> tuple[int, int]:
-        return self.graph.n, self.graph.m
-
-
-@dataclass
-class Findings:
-    """Of consecutive graphs. It is plain data, and its size does not grow with their number."""
-
-    searched: dict[str, int] = field(default_factory=dict)
-    """The number of graphs, by their number of vertices."""
-    skipped: dict[str, int] = field(default_factory=dict)
-    """The number of graphs, by the reason."""
-    points: int = 0
-    compared: int = 0
-    closest: list[Lead] = field(default_factory=list)
-    refuted: Lead | None = None
-    unconfirmed: Lead | None = None
-    fault: Lead | None = None
-
-    @property
-    def graphs(self) -> int:
-        return sum(self.searched.values()) + sum(self.skipped.values())
-
-    @property
-    def is_final(self) -> bool:
-        return bool(self.refuted or self.fault)
-
-    def add(self, later: Findings) -> None:
-        for counts, more in ((self.searched, later.searched), (self.skipped, later.skipped)):
-            for key, count in more.items():
-                counts[key] = counts.get(key, 0) + count
-        self.points += later.points
-        self.compared += later.compared
-        # Rounding lets the earliest of graphs that are equally close stay in front.
-        ranked = sorted(self.closest + later.closest, key=lambda lead: -round(lead.score, 6))
-        self.closest = ranked[:KEPT_CLOSEST]
-        self.refuted, self.fault = later.refuted or self.refuted, later.fault or self.fault
-        self.unconfirmed = self.unconfirmed or later.unconfirmed
+    lead: Lead
+    points: int
+    microseconds: float
+    part: int | None
+    """Which piece of the second look it is, or None for polishing."""
 
 
 @dataclass(frozen=True)
@@ -97,16 +61,16 @@ class Inspector:
     points: int | None = None
 
     def screen(self, graph: Graph) -> Screen:
-        return Screen.of(self.claim, self.domain, graph, self.seed)
+        return screen_for(self.claim, self.domain, graph, self.seed)
 
     def points_on(self, screen: Screen) -> int:
         work = MICROSECONDS.get(screen.graph.n, USUAL_MICROSECONDS)
-        return self.points or max(FEWEST_POINTS, min(ROUND, int(work / screen.cost())))
+        return self.points or max(FEWEST_POINTS, min(ROUND, int(work / _cost(screen))))
 
     def microseconds(self, graph: Graph) -> float:
         try:
             screen = self.screen(graph)
-            return screen.cost() * self.points_on(screen)
+            return _cost(screen) * self.points_on(screen)
         except TooLarge:
             return 0
 
@@ -114,7 +78,7 @@ class Inspector:
         findings = Findings()
         for graph in graphs:
             findings.add(self.inspect(graph))
-            if findings.is_final:
+            if findings.refuted:
                 break
         return findings
 
@@ -126,72 +90,105 @@ class Inspector:
             return Findings(skipped={f"out of reach: {reason}": 1})
         if unmet := first_unmet([*self.domain.domain, *self.claim.assumes], GraphCase(graph)):
             return Findings(skipped={f"needs {unmet.text}": 1})
-        screen = self.screen(_unnamed(format_graph6(graph)))
-        findings = self._explored(screen, self.points_on(screen), near)
-        if not screen.compared and not findings.fault:
-            return Findings(skipped={screen.silence: 1}, points=screen.tried)
-        return replace(findings, searched={str(graph.n): 1})
+        screen = self.screen(unnamed(format_graph6(graph)))
+        visit = _Visit(screen, points := self.points_on(screen))
+        explorer, log = visit.explorer, screen.log
+        visit.take(explorer.rounds(points) if near is None else explorer.near(near, points))
+        visit.go_outward(points, pursue=self.domain.size.of(graph) <= FEW_STATES)
+        findings = visit.findings()
+        if findings.compared or findings.refuted:
+            return replace(findings, searched={str(graph.n): 1})
+        if 0 < len(log.unanswered) <= len(log.too_large):
+            return Findings(skipped={f"out of reach: {log.too_large[0]}": 1})
+        return replace(findings, skipped={"gave no answer" if log.unanswered else log.silence: 1})
 
-    def second_look(self, graph: Graph, *, is_tight: bool) -> Findings:
-        """More points, where that is cheap enough. The graph is not counted again."""
-        screen = self.screen(graph)
-        points = SECOND_LOOK * min(ROUND, int(USUAL_MICROSECONDS / screen.cost()))
+    def second_look(self, lead: Lead, *, is_tight: bool) -> list[Look]:
+        """More points, where that is cheap enough, in pieces that workers can share."""
+        screen = self.screen(lead.graph)
+        cost = _cost(screen)
+        points = SECOND_LOOK * min(ROUND, int(USUAL_MICROSECONDS / cost))
         if is_tight and not self.points:
-            points = min(TIGHT_POINTS, int(TIGHT_MICROSECONDS / screen.cost()))
-        return self._explored(screen, points) if points > self.points_on(screen) else Findings()
+            points = min(TIGHT_POINTS, int(TIGHT_MICROSECONDS / cost))
+        if points <= self.points_on(screen):
+            return []
+        at_once = ROUND * int(np.clip(TASK_MICROSECONDS / cost // ROUND, 1, SECOND_LOOK))
+        sizes = [min(at_once, points - spent) for spent in range(0, points, at_once)]
+        return [Look(lead, size, size * cost, part) for part, size in enumerate(sizes)]
 
-    def case(self, lead: Lead) -> ModelCase:
-        return self.domain.case(lead.graph, np.array(lead.point))
+    def polishing(self, lead: Lead) -> Look:
+        cost = _cost(self.screen(lead.graph))
+        points = int(np.clip(TASK_MICROSECONDS / cost, FEWEST_POINTS, POLISHING_POINTS))
+        return Look(lead, points, points * cost, None)
 
-    def judge(self, lead: Lead) -> Outcome:
-        case = self.case(lead)
-        if case not in self.domain or first_unmet([*self.domain.domain, *self.claim.assumes], case):
-            return Outcome(Status.HOLDS)
-        return Judge(self.seed).outcome(sparing_ties(self.claim), case)
-
-    def _explored(self, screen: Screen, points: int, near: Floats | None = None) -> Findings:
-        findings, code, leads = Findings(), format_graph6(screen.graph), []
-        try:
-            for best in explore(screen, points, near):
-                lead = Lead(code, best[:-1].tolist(), float(best[-1]))
-                if lead.score <= 0:
-                    leads += [lead] * (lead.score > UNMET)
-                elif refutes(outcome := self.judge(lead)):
-                    findings.refuted = lead
-                    break
-                elif outcome.status >= Status.UNDECIDED:
-                    findings.unconfirmed = lead
-                    break
-        except Faulty as fault:
-            findings.fault = Lead(code, fault.point.tolist(), 0)
-        findings.closest = sorted(leads, key=lambda lead: -round(lead.score, 6))[:1]
-        return replace(findings, points=screen.tried, compared=screen.compared)
+    def look(self, look: Look) -> Findings:
+        """The graph is not counted again."""
+        graph = look.lead.graph
+        visit = _Visit(self.screen(graph), look.points, look.part)
+        if look.part is None:
+            start = self.domain.doubles(graph, [look.lead.point])[0]
+            visit.take(visit.explorer.polishing(start, look.points))
+            visit.go_outward(look.points, pursue=True)
+        else:
+            visit.take(visit.explorer.rounds(look.points))
+        return visit.findings(briefly=look.part is not None)
 
 
-def _unnamed(graph6: str) -> Graph:
-    named = parse_graph6(graph6)
-    return Graph(named.n, named.edges)
+def _cost(screen: Screen) -> float:
+    """Of a point, with solving its equalities."""
+    solving = solving_cost(screen, Cube.uneven(screen.blocks)) if screen.has_equality else 0
+    return screen.cost() + solving
 
 
-def refutes(outcome: Outcome) -> bool:
-    return outcome.status is Status.VIOLATED and bool(
-        outcome.evidence and outcome.evidence.is_rigorous
-    )
+class _Visit:
+    """One piece of work on a graph. It stops exploring once the claim is refuted."""
 
+    def __init__(self, screen: Screen, *keys: object) -> None:
+        self.explorer = Explorer(screen, *keys)
+        self._screen, self._confirmer = screen, Confirmer(screen)
+        self._exact = partial(screen.domain.rationals, screen.graph)
+        self._peaks: list[Peak] = []
 
-def sparing_ties(claim: Claim) -> Claim:
-    """The claim with each < judged as <=, since a tie never counts as a refutation.
+    def take(self, peaks: Iterator[Peak]) -> None:
+        for peak in peaks:
+            self._peaks.append(peak)
+            self._confirmer.settle_leads()
+            if self._confirmer.refuted:
+                return
 
-    The relation is still recorded as <, which is what `recheck` will find in the claim itself.
-    """
+    def go_outward(self, points: int, *, pursue: bool) -> None:
+        """With `pursue`, it goes on in rationals where doubles end."""
+        if self._confirmer.refuted or not self._peaks:
+            return
+        best = max(self._peaks, key=attrgetter("score"))
+        self.take(self.explorer.outward(best.point, points))
+        for point in self.explorer.runaways:
+            self._confirmer.note_runaway(self._exact(point))
+        for point in self.explorer.beyond_doubles if pursue else ():
+            self._confirmer.pursue(point)
 
-    def check(x: Case) -> Comparisons:
-        assert claim.check is not None
-        returned = claim.check(x)
-        for c in returned if isinstance(returned, Iterable) else [returned]:
-            if isinstance(c, Comparison) and c.relation == "<":
-                yield replace(at_most(c.left, c.right, c.label), relation="<")
-            else:
-                yield c
+    def findings(self, *, briefly: bool = False) -> Findings:
+        confirmer, log, graph = self._confirmer, self._screen.log, self._screen.graph
+        held = [peak for peak in self._peaks if UNMET < peak.score <= 0]
+        # Rounding lets a uniform point stay in front of an uneven one that is no closer.
+        best = max(held, key=lambda peak: round(peak.score, 6), default=None)
+        confirmer.settle_leads()
+        confirmer.settle_the_rest(best.point if best else None, briefly=briefly)
+        findings = Findings(
+            points=log.tried,
+            compared=log.compared,
+            too_close=log.too_close,
+            reached=self._reached(),
+            refuted=confirmer.refuted,
+            doubtful=confirmer.doubtful,
+        )
+        if best and graph.m:
+            findings.closest = [Lead.at(graph, self._exact(best.point), best.score)]
+        return findings
 
-    return replace(claim, check=check)
+    def _reached(self) -> dict[str, list[float]]:
+        log = self._screen.log
+        if not log.compared:
+            return {}
+        extremes = np.array([log.lowest, log.highest])
+        parts = {b.name: extremes[:, b.place] for b in self._screen.blocks if b.sites}
+        return {name: [float(part.min()), float(part.max())] for name, part in parts.items()}

@@ -24,6 +24,10 @@ class Coverage:
     """The points at which the statement was defined and met its conditions."""
     complete: bool
     timed_out: bool
+    too_close: int
+    """The points among those at which the sides were within rounding of each other."""
+    reached: dict[str, list[float]]
+    """The least and the greatest value of each parameter, among the points compared."""
 
 
 @dataclass(frozen=True)
@@ -42,6 +46,7 @@ class Search:
     """The graph6 code of the graph that was shrunk to the witness."""
     certificate: dict[str, Any] | None = None
     closest: Finding | None = None
+    """The case found nearest to failing, on a graph with an edge."""
     worst_ratio: float | None = None
     """The side that should be smaller over the other, if both are positive."""
     reason: str = ""

@@ -1,27 +1,35 @@
 """A statement's terms on one case: in rationals while they last, and then in balls."""
 
+import math
 import operator
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
-from functools import reduce
+from functools import cmp_to_key, reduce
 from typing import Any
 
 import numpy as np
 from flint import arb, fmpq
 
-from exact.base.errors import InputError, TooLarge
+from exact.base.errors import InputError
 from exact.base.numbers import Number
 from exact.certify.algebraic import Algebraic
+from exact.mixing import NeverMixes
 from exact.models.graph import Graph
-from verify.conjectures.terms import COUNTS, EXTREMES, PROPERTIES, QUANTITIES, Term
+from verify.conjectures.quantities import QUANTITIES
+from verify.conjectures.terms import COUNTS, PARAMETERS, PROPERTIES, Term
 from verify.language.comparison import Comparison, Status, as_ball, at_most, equal, less
 
 MAX_EXACT_BITS = 2**16
+MAX_PRODUCT = 100
 ARITHMETIC = {"+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.truediv}
+_RELATIONS: dict[str, Callable[..., Comparison]] = {"<": less, "<=": at_most, "==": equal}
 
 
 class Undefined(ArithmeticError):
-    """The statement says nothing here, as when it divides by zero."""
+    """The statement says nothing here, as when it divides by zero.
+
+    Only the mathematics can make it so. A number too large to hold is an error of another kind.
+    """
 
 
 def constant(term: Term) -> Number:
@@ -39,25 +47,33 @@ class Evaluation:
     """Each edge variable's edge, and inside a change, the parameter of the site being changed."""
 
     def comparison(self, term: Term) -> Comparison:
-        """Of a conclusion. A tie never refutes, so < is read as <=."""
+        """The comparison that decides a conclusion."""
         if term.operator in ("and", "or"):
             parts = map(self.comparison, term.operands)
             return (max if term.operator == "and" else min)(parts, key=_badness)
         left, right = map(self.number, term.operands)
-        return (equal if term.operator == "==" else at_most)(left, right, term.text)
+        found = _RELATIONS[term.operator](left, right, term.text)
+        if term.operands[0] == term.operands[1] and as_ball(left).is_finite():
+            # A term ties with itself, though two copies of its ball could not show it.
+            return replace(_RELATIONS[term.operator](0, 0, term.text), left=left, right=right)
+        return found
 
-    def is_met(self, term: Term) -> bool:
-        """Whether a condition certainly holds."""
-        if term.operator in ("and", "or"):
-            return (all if term.operator == "and" else any)(map(self.is_met, term.operands))
+    def is_met(self, term: Term) -> bool | None:
+        """Whether a condition holds, or None if the arithmetic cannot tell."""
+        if term.operator == "and":
+            return self.are_met(term.operands)
+        if term.operator == "or":
+            return _decided_by(True, map(self.is_met, term.operands))
         if term.operator == "property":
             return bool(PROPERTIES[term.value[0]](self.x.graph) == term.value[1])
         try:
-            left, right = map(self.number, term.operands)
+            status = self.comparison(term).status
         except Undefined:
             return False
-        status = {"<": less, "<=": at_most}.get(term.operator, equal)(left, right).status
-        return status is (Status.VIOLATED if term.operator == "!=" else Status.HOLDS)
+        return {Status.HOLDS: True, Status.VIOLATED: False}.get(status)
+
+    def are_met(self, conditions: Iterable[Term]) -> bool | None:
+        return _decided_by(False, map(self.is_met, conditions))
 
     def number(self, term: Term) -> Number:
         name = term.operator
@@ -69,7 +85,7 @@ class Evaluation:
             return self.bound[name]
         if name in COUNTS:
             return fmpq(COUNTS[name](self.x.graph))
-        if name in (*EXTREMES, "beta", "lambda"):
+        if name in PARAMETERS:
             values = self.x.beta if name.startswith("beta") else self.x.lam
             return max(values) if name.endswith("max") else min(values)
         if name in QUANTITIES:
@@ -77,14 +93,15 @@ class Evaluation:
         return _applied(name, [self.number(operand) for operand in term.operands])
 
     def _quantity(self, term: Term) -> Number:
+        quantity = QUANTITIES[term.operator]
+        x = self._changed(term.operands) if term.operands else self.x
         try:
-            x = self._changed(term.operands) if term.operands else self.x
-            if term.operator == "t_mix":
-                return x.mixing_time(term.value.name, term.value.epsilon)
-            return x.gap(term.value.name) if term.operator == "gap" else x.z(term.value.name)
-        except TooLarge:
-            raise
+            quantity.require_defined(x.model, term.value.name)
         except InputError as reason:
+            raise Undefined(reason) from None
+        try:
+            return quantity.exact(x, term.value)
+        except NeverMixes as reason:
             raise Undefined(reason) from None
 
     def _changed(self, changes: tuple[Term, ...]) -> Any:
@@ -97,7 +114,20 @@ class Evaluation:
             name = change.operator.removeprefix("set ")
             sites = (replace(self, bound={**self.bound, name: own}) for own in values[name])
             values[name] = [site.number(change.operands[0]) for site in sites]
+        if any(value <= 0 for value in (*values["beta"], *values["lambda"])):
+            raise Undefined("it makes a parameter that is not positive")
         return self.x.varied(graph=graph, beta=values["beta"], lam=values["lambda"])
+
+
+def _decided_by(decisive: bool, answers: Iterable[bool | None]) -> bool | None:
+    """`or` if True is decisive, and `and` if False is. None is an answer that is not known."""
+    result: bool | None = not decisive
+    for answer in answers:
+        if answer is decisive:
+            return decisive
+        if answer is None:
+            result = None
+    return result
 
 
 def _badness(comparison: Comparison) -> tuple[Status, float]:
@@ -113,27 +143,57 @@ def _applied(name: str, operands: list[Number]) -> Number:
         if name == "/" and last == 0:
             raise Undefined("it divides by zero")
         if not isinstance(first, fmpq) and not isinstance(last, fmpq):
+            if name in ("-", "/") and _are_exact(operands) and _sign(first, last) == 0:
+                return fmpq(0 if name == "-" else 1)
             first, last = as_ball(first), as_ball(last)
         return ARITHMETIC[name](first, last)
     if name in ("min", "max"):
-        if all(isinstance(operand, fmpq) for operand in operands):
-            return (min if name == "min" else max)(operands)
+        if _are_exact(operands):
+            return (min if name == "min" else max)(operands, key=cmp_to_key(_sign))
         return reduce(getattr(arb, name), map(as_ball, operands))
     if name == "abs":
-        return abs(as_ball(first) if isinstance(first, Algebraic) else first)
+        if isinstance(first, Algebraic):
+            return first * first.compare(0)
+        return abs(first)
     if name == "log" and as_ball(first) <= 0:
         raise Undefined("it takes the logarithm of a number that is not positive")
     return getattr(as_ball(first), name)()
 
 
+def _are_exact(numbers: list[Number]) -> bool:
+    return all(isinstance(number, fmpq | Algebraic) for number in numbers)
+
+
+def _sign(first: Number, second: Number) -> int:
+    """Of the difference between two exact numbers."""
+    if isinstance(first, Algebraic):
+        return first.compare(second)
+    if isinstance(second, Algebraic):
+        return -second.compare(first)
+    return int(first > second) - int(first < second)
+
+
 def _power(base: Number, exponent: Number) -> Number:
-    is_whole = isinstance(exponent, fmpq) and exponent.q == 1
     if base == 0 and as_ball(exponent) != 0:
         if as_ball(exponent) < 0:
             raise Undefined("it divides by zero")
         return fmpq(0)
-    if is_whole and isinstance(base, fmpq) and base.height_bits() * abs(exponent) < MAX_EXACT_BITS:
-        return base ** int(exponent.p)
+    if isinstance(base, fmpq) and isinstance(exponent, fmpq):
+        root = _exact_root(base, int(exponent.q))
+        if root is not None and root.height_bits() * abs(exponent.p) < MAX_EXACT_BITS:
+            return root ** int(exponent.p)
     if not as_ball(exponent).is_integer() and as_ball(base) < 0:
         raise Undefined("it takes a root of a negative number")
+    if isinstance(exponent, fmpq) and exponent.q == 1 and 0 < exponent <= MAX_PRODUCT:
+        # Arb's power of a ball that contains 0 is not a number.
+        return math.prod([as_ball(base)] * int(exponent.p))
     return as_ball(base) ** as_ball(exponent)
+
+
+def _exact_root(base: fmpq, degree: int) -> fmpq | None:
+    if degree == 1 or base == 1:
+        return base
+    if base < 0 or degree > base.height_bits():
+        return None
+    root = fmpq(base.p.root(degree), base.q.root(degree))
+    return root if root**degree == base else None

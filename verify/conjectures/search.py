@@ -9,26 +9,25 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
-from exact.base.errors import InputError, Undecided
+from exact.base import scripts
+from exact.base.errors import InputError
 from exact.base.progress import progress, show_progress
 from exact.models.families import atlas
 from exact.models.formats.graph6 import format_graph6
 from exact.models.graph import Graph
 from verify.catalogue import identity
-from verify.certificates.certificate import certificate_for
+from verify.conjectures import conclusions
 from verify.conjectures.domain import Domain
-from verify.conjectures.graphs import Source
-from verify.conjectures.inspection import TIGHT, Findings, Inspector, Lead, refutes, sparing_ties
+from verify.conjectures.findings import Findings, Lead
+from verify.conjectures.graphs import GraphStream
+from verify.conjectures.inspection import TASK_MICROSECONDS, TIGHT, Inspector, Look
 from verify.conjectures.naming import claims_named
 from verify.conjectures.result import FORMAT, Coverage, Search
-from verify.conjectures.shrinking import on_fewer_sites, simplified
-from verify.language.comparison import Status
+from verify.conjectures.shrinking import on_fewer_sites
 from verify.language.declaration import Claim
-from verify.running.judge import Outcome
 from verify.running.workers import Workers
 
 DEFAULT_SECONDS = 60
-TASK_MICROSECONDS = 200_000
 TASK_GRAPHS = 256
 LOCAL_GRAPHS, LOCAL_MICROSECONDS = 52, 1_500_000
 """Most false statements fall before workers could start, so this much is done without them."""
@@ -38,6 +37,7 @@ KEPT_SHARE, KEPT_SECONDS = 0.2, 20
 """At most this much of a time limit is kept for the second look."""
 
 
+@scripts.temporarily()
 def search(
     conjecture: str | Claim,
     *,
@@ -54,7 +54,8 @@ def search(
 
     `graphs` is a graph6 file, "-" for standard input, or any iterable of graphs. With neither that
     nor `max_vertices`, the search takes the whole atlas and has a minute by default. `points` is
-    how many settings of the parameters each graph gets.
+    how many settings of the parameters each graph gets, and `seed` chooses them. `jobs`,
+    `scheduler` and `journal` are as for `check`.
 
     >>> found = search("gap(sw) >= 1/2")
     >>> print(found.verdict, found.violation)
@@ -68,68 +69,132 @@ def search(
             raise InputError(f"{name} is {value}, but must be positive")
     if seconds is None:
         seconds = DEFAULT_SECONDS if graphs is None and max_vertices is None else math.inf
-    deadline, source = time.monotonic() + seconds, Source(max_vertices, graphs)
+    deadline, stream = time.monotonic() + seconds, GraphStream(max_vertices, graphs)
     last_call = deadline - min(KEPT_SHARE * seconds, KEPT_SECONDS)
     inspector = Inspector(claim, Domain.of(claim), seed, points)
 
-    with progress("Searching graphs") as advance:
-        found = Findings()
-        with closing(_inspected(inspector, source, Workers(jobs, scheduler, journal))) as parts:
+    with Workers(jobs, scheduler, journal) as workers:
+        team = _Team(inspector, workers)
+        found = team.first_look(stream, last_call)
+        has_seen_all = not found.refuted and found.graphs == stream.count
+        if has_seen_all and stream.error:
+            raise stream.error
+        is_complete = has_seen_all and stream.is_exhausted
+        timed_out = not (is_complete or found.refuted)
+        with show_progress(False):
+            team.look_again(found, math.inf if found.refuted else deadline)
+            smallest = found.refuted
+            if smallest and graphs is not None:
+                smallest = team.in_the_atlas(smallest)
+
+    coverage = Coverage(
+        source=str(stream),
+        domain=str(inspector.domain),
+        graphs=found.graphs,
+        searched=dict(sorted(found.searched.items(), key=lambda pair: int(pair[0]))),
+        skipped=found.skipped,
+        points=found.points,
+        compared=found.compared,
+        complete=is_complete,
+        timed_out=timed_out,
+        too_close=found.too_close,
+        reached=dict(sorted(found.reached.items())),
+    )
+    result = Search(FORMAT, claim.statement, "survived", seed, coverage)
+    with show_progress(False):
+        if not (found.refuted and smallest):
+            return conclusions.unrefuted(result, inspector, found)
+        result = replace(result, first_found=found.refuted.graph6)
+        return conclusions.refuted(result, inspector, on_fewer_sites(inspector, smallest))
+
+
+class _Team:
+    """This process, and the workers once there is enough work to repay starting them."""
+
+    def __init__(self, inspector: Inspector, workers: Workers) -> None:
+        self._inspector, self._workers = inspector, workers
+        self._has_started = bool(workers.scheduler or workers.journal)
+
+    def first_look(self, graphs: Iterable[Graph], last_call: float) -> Findings:
+        found, inspector = Findings(), self._inspector
+        sweep = {
+            "command": "search",
+            "claim": identity(inspector.claim),
+            "seed": inspector.seed,
+            "points": inspector.points,
+        }
+        parts = self._inspected(inspector, graphs, sweep=sweep, name=_name_of, returns=Findings)
+        with progress("Searching graphs") as advance, closing(parts):
             for part in parts:
                 found.add(part)
                 advance(part.graphs)
-                if found.is_final or time.monotonic() > last_call:
+                if found.refuted or time.monotonic() > last_call:
                     break
-    is_complete = source.is_exhausted and found.graphs == source.count and not found.is_final
-    if source.error and not found.is_final and found.graphs == source.count:
-        raise source.error
-    with show_progress(False):
-        _look_again(inspector, found, math.inf if found.refuted else deadline)
-        coverage = Coverage(
-            str(source),
-            str(inspector.domain),
-            found.graphs,
-            dict(sorted(found.searched.items(), key=lambda pair: int(pair[0]))),
-            found.skipped,
-            found.points,
-            found.compared,
-            is_complete,
-            timed_out=not (is_complete or found.is_final),
-        )
-        result = Search(FORMAT, claim.statement, "survived", seed, coverage)
-        if not found.refuted:
-            return _unrefuted(result, inspector, found)
-        smallest = found.refuted
-        if graphs is not None:
-            smallest = _in_the_atlas(inspector, smallest, jobs)
-        result = replace(result, first_found=found.refuted.graph6)
-        return _refuted(result, inspector, on_fewer_sites(inspector, smallest))
+        return found
 
+    def look_again(self, found: Findings, deadline: float) -> None:
+        """At the closest graphs, smallest first, or only at those smaller than a counterexample.
 
-def _inspected(
-    inspector: Inspector, graphs: Iterable[Graph], workers: Workers
-) -> Generator[Findings]:
-    stream = iter(graphs)
-    if not (workers.scheduler or workers.journal):
-        spent = 0.0
-        for graph in islice(stream, LOCAL_GRAPHS):
+        Then the closest points are polished. If time has run out, only the very closest is.
+        """
+        inspector, known = self._inspector, found.refuted
+        is_open = not (known or found.doubtful)
+        looks = [
+            look
+            for lead in _smaller_than(known, found.closest)
+            for look in inspector.second_look(lead, is_tight=is_open and lead.score > TIGHT)
+        ]
+        if time.monotonic() < deadline:
+            self._take(looks, found, deadline)
+        if found.refuted is known:
+            closest = found.closest if time.monotonic() < deadline else found.closest[:1]
+            self._take(list(map(inspector.polishing, _smaller_than(known, closest))), found)
+
+    def in_the_atlas(self, lead: Lead) -> Lead:
+        """A counterexample on a smaller graph of the atlas, or else the lead."""
+        size = lead.size
+        smaller = (g for g in atlas(min(size[0], SHRINKING_VERTICES)) if (g.n, g.m) < size)
+        with closing(self._inspected(replace(self._inspector, points=None), smaller)) as parts:
+            return next((part.refuted for part in parts if part.refuted), lead)
+
+    def _take(self, looks: list[Look], found: Findings, deadline: float = math.inf) -> None:
+        with closing(self._looked(looks)) as parts:
+            for part in parts:
+                found.add(part)
+                if part.refuted or time.monotonic() > deadline:
+                    break
+
+    def _looked(self, looks: list[Look]) -> Generator[Findings]:
+        self._has_started |= sum(look.microseconds for look in looks) > 2 * LOCAL_MICROSECONDS
+        if self._has_started:
+            yield from self._workers.map(self._inspector.look, looks)
+        else:
+            yield from map(self._inspector.look, looks)
+
+    def _inspected(
+        self, inspector: Inspector, graphs: Iterable[Graph], **journalled: Any
+    ) -> Generator[Findings]:
+        stream, spent = iter(graphs), 0.0
+        for graph in islice(stream, 0 if self._has_started else LOCAL_GRAPHS):
             if (spent := spent + inspector.microseconds(graph)) > LOCAL_MICROSECONDS:
                 stream = chain([graph], stream)
                 break
             yield inspector.inspect(graph)
-    sweep = {
-        "command": "search",
-        "claim": identity(inspector.claim),
-        "seed": inspector.seed,
-        "points": inspector.points,
-    }
-    yield from workers.map(
-        inspector.inspect_all,
-        _tasks(inspector, stream),
-        sweep=sweep,
-        name=lambda task: " ".join(map(format_graph6, task)),
-        returns=Findings,
-    )
+        tasks = _tasks(inspector, stream)
+        with closing(self._workers.map(inspector.inspect_all, tasks, **journalled)) as parts:
+            for part in parts:
+                self._has_started = True
+                yield part
+
+
+def _smaller_than(known: Lead | None, leads: list[Lead]) -> list[Lead]:
+    """Smallest first."""
+    smaller = (lead for lead in leads if known is None or lead.size < known.size)
+    return sorted(smaller, key=lambda lead: lead.size)
+
+
+def _name_of(task: list[Graph]) -> str:
+    return " ".join(map(format_graph6, task))
 
 
 def _tasks(inspector: Inspector, graphs: Iterable[Graph]) -> Iterator[list[Graph]]:
@@ -143,73 +208,3 @@ def _tasks(inspector: Inspector, graphs: Iterable[Graph]) -> Iterator[list[Graph
             task, work = [], 0
     if task:
         yield task
-
-
-def _look_again(inspector: Inspector, found: Findings, deadline: float) -> None:
-    """At the closest graphs, smallest first, or only at those smaller than a counterexample."""
-    for lead in sorted(found.closest, key=lambda lead: lead.size):
-        is_smaller = not found.refuted or lead.size < found.refuted.size
-        if is_smaller and not found.fault and time.monotonic() < deadline:
-            is_tight = lead.score > TIGHT and not found.refuted
-            found.add(inspector.second_look(lead.graph, is_tight=is_tight))
-
-
-def _in_the_atlas(inspector: Inspector, lead: Lead, jobs: int | None) -> Lead:
-    """A counterexample on a smaller graph of the atlas, or else the lead."""
-    size = lead.size
-    smaller = (g for g in atlas(min(size[0], SHRINKING_VERTICES)) if (g.n, g.m) < size)
-    with closing(_inspected(replace(inspector, points=None), smaller, Workers(jobs))) as parts:
-        return next((part.refuted for part in parts if part.refuted), lead)
-
-
-def _refuted(result: Search, inspector: Inspector, lead: Lead) -> Search:
-    simple = simplified(inspector, lead, floor=0)
-    if not refutes(outcome := inspector.judge(simple)):
-        simple, outcome = lead, inspector.judge(lead)
-    assert outcome.finding
-    claim, case = inspector.claim, inspector.case(simple)
-    certificate = certificate_for(claim, case, inspector.seed, check=sparing_ties(claim))
-    sides = certificate.violation
-    return replace(
-        result,
-        verdict="refuted",
-        witness=certificate.witness,
-        violation=replace(outcome.finding, left=sides.left, right=sides.right),
-        evidence=str(outcome.evidence),
-        certificate=certificate.to_json(),
-        worst_ratio=_ratio(outcome),
-    )
-
-
-def _unrefuted(result: Search, inspector: Inspector, found: Findings) -> Search:
-    if found.fault:
-        problem = inspector.judge(found.fault).problem
-        fallback = f"the check raised when screened on {inspector.case(found.fault)}"
-        return replace(result, verdict="undecided", reason=problem or fallback)
-    if found.unconfirmed:
-        outcome = inspector.judge(simplified(inspector, found.unconfirmed, floor=0))
-        why = outcome.problem or "; ".join(outcome.terms) or "the sides cannot be told apart"
-        reason = f"it seems to fail on g6:{found.unconfirmed.graph6}, but not rigorously ({why})"
-        return replace(result, verdict="undecided", reason=reason, closest=outcome.finding)
-    if not found.compared:
-        if result.coverage.timed_out:
-            raise Undecided("time ran out before anything was compared; allow more --seconds")
-        reasons = "; ".join(f"{why} ({count:,})" for why, count in found.skipped.items())
-        raise InputError(
-            f"nothing was compared on {result.coverage.source}: {reasons or 'there are none'}"
-        )
-    if not found.closest:
-        return result
-    lead = found.closest[0]
-    lead = simplified(inspector, lead, floor=lead.score - abs(lead.score) / 1000 - 1e-6)
-    if refutes(outcome := inspector.judge(lead)):
-        return _refuted(replace(result, first_found=lead.graph6), inspector, lead)
-    evidence = str(outcome.evidence) if outcome.status < Status.UNDECIDED else None
-    return replace(result, closest=outcome.finding, evidence=evidence, worst_ratio=_ratio(outcome))
-
-
-def _ratio(outcome: Outcome) -> float | None:
-    log = outcome.log10_ratio
-    if log is None:
-        return None
-    return math.pow(10, min(log, 308 if outcome.status is Status.VIOLATED else 0))

@@ -9,24 +9,27 @@ from itertools import product
 from flint import fmpq
 
 from exact.base.errors import InputError
-from exact.definitions.chains import CHAINS
-from exact.definitions.laws import LAWS
 from exact.models.graph import Graph
-from verify.conjectures.domain import Domain, Range
+from verify.conjectures.domain import Domain
+from verify.conjectures.quantities import QUANTITIES
+from verify.conjectures.ranges import Range
 from verify.conjectures.rigorous import Evaluation, Undefined
 from verify.conjectures.syntax import parse
-from verify.conjectures.terms import EXTREMES, QUANTITIES, Term
+from verify.conjectures.terms import Term
+from verify.language.comparison import Status
 from verify.language.declaration import Claim, Comparisons
 from verify.sweeps import Size
 from verify.sweeps.hypotheses import HAS_EDGES, Hypothesis
 from verify.sweeps.model_cases import GraphCase, ModelCase
 
-_ABOUT_PARAMETERS = (*EXTREMES, *QUANTITIES, "beta", "lambda", "free")
-
 
 @dataclass(frozen=True)
 class Statement:
-    """The check of a parsed statement. `conditions` are those that depend on the parameters."""
+    """The check of a parsed statement. `conditions` are those that the graph does not settle.
+
+    Where the conclusion fails and the arithmetic cannot tell whether the conditions hold, the
+    comparison is undecided.
+    """
 
     text: str
     conclusion: Term
@@ -37,10 +40,14 @@ class Statement:
         for bound in self.choices(x.graph):
             evaluation = Evaluation(x, bound)
             with suppress(Undefined):
-                if all(map(evaluation.is_met, self.conditions)):
-                    found = evaluation.comparison(self.conclusion)
-                    edges = (f"{name} is {x.graph.edge_name(e)}" for name, e in bound.items())
-                    yield replace(found, label=", ".join([*edges, found.label]))
+                if (is_met := evaluation.are_met(self.conditions)) is False:
+                    continue
+                found = evaluation.comparison(self.conclusion)
+                if is_met is None and found.status is Status.VIOLATED:
+                    doubt = "the sides of a condition cannot be told apart"
+                    found = replace(found, status=Status.UNDECIDED, terms=doubt)
+                edges = (f"{name} is {x.graph.edge_name(e)}" for name, e in bound.items())
+                yield replace(found, label=", ".join([*edges, found.label]))
 
     def choices(self, graph: Graph) -> Iterator[dict[str, int]]:
         """Each way to give the edge variables their edges."""
@@ -52,7 +59,9 @@ class Statement:
 
     def states(self, graph: Graph) -> int:
         """The size of the largest state space that it speaks of."""
-        return max((_states(term, graph) for term in self.terms()), default=1)
+        quantities = (term for term in self.terms() if term.operator in QUANTITIES)
+        sizes = (QUANTITIES[term.operator].states(graph, term.value.name) for term in quantities)
+        return max(sizes, default=1)
 
 
 def statement(text: str, id: str = "statement") -> Claim:
@@ -63,37 +72,30 @@ def statement(text: str, id: str = "statement") -> Claim:
     2 <= beta < 3 (uniform), 0 < lambda <= 1 ['at least one edge', 'connected']
     """
     parsed = parse(text)
-    on_parameters = tuple(filter(_is_about_parameters, parsed.conditions))
-    check = Statement(" ".join(text.split()), parsed.conclusion, on_parameters, tuple(parsed.edges))
+    unsettled = tuple(term for term in parsed.conditions if term.varies or _is_rounded(term))
+    check = Statement(" ".join(text.split()), parsed.conclusion, unsettled, tuple(parsed.edges))
     assumes = [HAS_EDGES] if parsed.edges or any(map(_needs_edges, check.terms())) else []
     assumes += [
-        Hypothesis(condition.text, partial(_is_met, condition), about_parameters=False)
+        Hypothesis(condition.text, partial(_may_hold, condition), about_parameters=False)
         for condition in parsed.conditions
-        if condition not in on_parameters
+        if not condition.varies
     ]
     domain = _domain(check, parsed.domain_words, parsed.free)
     return Claim(id, check.text, "", check, (domain,), tuple(assumes), origin="ours")
 
 
-def _is_met(condition: Term, x: GraphCase) -> bool:
-    return Evaluation(x).is_met(condition)
+def _may_hold(condition: Term, x: GraphCase) -> bool:
+    return Evaluation(x).is_met(condition) is not False
 
 
-def _is_about_parameters(condition: Term) -> bool:
-    return any(term.operator in _ABOUT_PARAMETERS for term in condition.walk())
+def _is_rounded(condition: Term) -> bool:
+    return any(term.operator in ("log", "exp", "**") for term in condition.walk())
 
 
 def _needs_edges(term: Term) -> bool:
-    if term.operator in ("gap", "t_mix"):
-        return CHAINS[term.value.name].law.on_edges
+    if term.operator in QUANTITIES:
+        return QUANTITIES[term.operator].needs_edges(term.value.name)
     return term.operator.startswith("beta")
-
-
-def _states(term: Term, graph: Graph) -> int:
-    if term.operator not in QUANTITIES:
-        return 1
-    name = "sw" if term.operator == "gap" and term.value.name == "sw-cluster" else term.value.name
-    return (LAWS[name] if term.operator == "z" else CHAINS[name].law).size(graph)
 
 
 def _domain(check: Statement, words: set[str], free: dict[str, Range]) -> Domain:

@@ -8,19 +8,18 @@ import difflib
 import re
 import warnings
 from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from itertools import pairwise
 
 from flint import fmpq
 
 from exact.base.errors import InputError
 from exact.base.numbers import rational
-from exact.definitions.chains import CHAINS
-from exact.definitions.laws import LAWS
 from verify.conjectures import terms
-from verify.conjectures.domain import Range
+from verify.conjectures.quantities import QUANTITIES
+from verify.conjectures.ranges import Range
 from verify.conjectures.rigorous import Undefined, constant
-from verify.conjectures.terms import Quantity, Term
+from verify.conjectures.terms import Arguments, Term
 
 MAX_LENGTH = 1000
 MAX_DEPTH = 30
@@ -31,11 +30,11 @@ MAX_EDGE_VARIABLES = 2
 _SPELLINGS = {"≥": ">=", "≤": "<=", "≠": "!=", "−": "-", "^": "**", "β": "beta", "λ": "lambda"}
 _ALIASES = {"degree": "max_degree", "mixing_time": "t_mix", "tmix": "t_mix", "Z": "z", "ln": "log"}
 _ARITHMETIC = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/", ast.Pow: "**"}
-_RELATIONS = {ast.Lt: "<", ast.LtE: "<=", ast.Eq: "==", ast.NotEq: "!="}
+_RELATIONS = {ast.Lt: "<", ast.LtE: "<=", ast.Eq: "=="}
 _REVERSED = {ast.Gt: "<", ast.GtE: "<="}
 _CHANGES = {"beta": "set beta", "lam": "set lambda", "without": "without"}
-_VALUES = (*terms.COUNTS, *terms.EXTREMES, "beta", "lambda", "p_min", "p_max")
-_CALLS = (*terms.QUANTITIES, *terms.FUNCTIONS)
+_VALUES = (*terms.COUNTS, *terms.PARAMETERS, "p_min", "p_max")
+_CALLS = (*QUANTITIES, *terms.FUNCTIONS)
 _RESERVED = (*_VALUES, *_CALLS, *terms.PROPERTIES, *terms.DOMAIN_WORDS, *_ALIASES, "lam", "inf")
 _RESERVED += ("number", "free")
 _EXAMPLE = "gap(sw) >= gap(glauber_cluster) / 4 if connected and m >= 2"
@@ -151,8 +150,6 @@ class _Reader:
             case ast.Compare(first, signs, others):
                 pairs = zip(signs, pairwise([first, *others]), strict=True)
                 links = tuple(self._relation(sign, *sides, as_condition) for sign, sides in pairs)
-                if not as_condition and any(link.operator == "!=" for link in links):
-                    raise InputError("only a tie could refute !=, and a tie never does")
                 return Term("and", links, text=text) if len(links) > 1 else links[0]
             case ast.Name(word) | ast.UnaryOp(ast.Not(), ast.Name(word)) if as_condition:
                 if word in terms.DOMAIN_WORDS:
@@ -162,15 +159,24 @@ class _Reader:
                 return Term("property", value=(word, isinstance(node, ast.Name)), text=text)
         raise InputError(f"{text} is not a comparison; write one like {_EXAMPLE}")
 
-    def _relation(self, sign: ast.cmpop, left: ast.expr, right: ast.expr, as_written: bool) -> Term:
+    def _relation(
+        self, sign: ast.cmpop, left: ast.expr, right: ast.expr, as_condition: bool
+    ) -> Term:
         """The smaller side comes first. So it does in a conclusion's text, which labels them."""
-        if type(sign) not in _RELATIONS | _REVERSED:
+        if type(sign) not in (*_RELATIONS, *_REVERSED, ast.NotEq):
             raise InputError("the comparisons are <, <=, ==, >= and >")
         between = self._source[left.end_col_offset : right.col_offset].strip("() ")
         text = f"{self._text(left)} {between} {self._text(right)}"
         sides = self._number(left), self._number(right)
+        if isinstance(sign, ast.NotEq):
+            if not as_condition:
+                raise InputError(
+                    "!= can only be a condition. To look for a tie, make it one: "
+                    f"1 < 0 if {text.replace('!=', '==')}"
+                )
+            return Term("or", (Term("<", sides), Term("<", sides[::-1])), text=text)
         if turned := _REVERSED.get(type(sign)):
-            text = text if as_written else f"{self._text(right)} {turned} {self._text(left)}"
+            text = text if as_condition else f"{self._text(right)} {turned} {self._text(left)}"
             return Term(turned, sides[::-1], text=text)
         return Term(_RELATIONS[type(sign)], sides, text=text)
 
@@ -219,7 +225,7 @@ class _Reader:
         return Term("number", value=rational(value)) if isinstance(value, fmpq) else term
 
     def _call(self, name: str, node: ast.Call) -> Term:
-        if name in terms.QUANTITIES:
+        if name in QUANTITIES:
             return self._quantity(name, node)
         if name not in terms.FUNCTIONS:
             raise _unknown("function", name, _CALLS)
@@ -232,22 +238,19 @@ class _Reader:
         return self._applied(name, node, *operands)
 
     def _quantity(self, kind: str, node: ast.Call) -> Term:
-        usage = {"gap": "gap(sw)", "t_mix": "t_mix(sw) or t_mix(sw, 1/100)", "z": "z(ising)"}[kind]
-        if not 1 <= len(node.args) <= 1 + (kind == "t_mix"):
-            raise InputError(f"write {self._text(node)} like {usage}")
-        written, known = self._text(node.args[0]), LAWS if kind == "z" else CHAINS
-        if (name := written.replace(" ", "").replace("_", "-")) not in known:
-            raise _unknown("law" if kind == "z" else "chain", written, known)
-        quantity = Quantity(name)
-        if kind == "t_mix":
-            epsilon = self._rational(node.args[1]) if node.args[1:] else fmpq(1, 4)
-            if not 0 < epsilon < 1:
-                raise InputError(f"epsilon is {epsilon}, but must lie strictly between 0 and 1")
-            quantity = replace(quantity, epsilon=epsilon)
+        quantity = QUANTITIES[kind]
+        if not 1 <= len(node.args) <= 1 + (quantity.epsilon is not None):
+            raise InputError(f"write {self._text(node)} like {quantity.usage}")
+        written = self._text(node.args[0])
+        if (name := written.replace(" ", "").replace("_", "-")) not in quantity.names:
+            raise _unknown(quantity.subject, written, quantity.names)
+        epsilon = self._rational(node.args[1]) if node.args[1:] else quantity.epsilon
+        if epsilon is not None and not 0 < epsilon < 1:
+            raise InputError(f"epsilon is {epsilon}, but must lie strictly between 0 and 1")
         changes = tuple(map(self._change, node.keywords))
         if len({change.operator for change in changes}) < len(changes):
             raise InputError(f"{self._text(node)} repeats a keyword")
-        return Term(kind, changes, quantity)
+        return Term(kind, changes, Arguments(name, epsilon))
 
     def _change(self, keyword: ast.keyword) -> Term:
         if keyword.arg not in _CHANGES:
@@ -272,4 +275,4 @@ def _stays_rational(term: Term) -> bool:
         exponent = term.operands[1]
         is_whole = exponent.operator == "number" and exponent.value.q == 1
         return is_whole or exponent.operator in terms.COUNTS
-    return term.operator not in ("log", "exp", *terms.QUANTITIES)
+    return term.operator not in ("log", "exp", *QUANTITIES)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 from exact.models.graph import Graph
@@ -9,7 +10,21 @@ from exact.models.graph import Graph
 
 @dataclass(frozen=True)
 class Term:
-    """An operator and its operands. A leaf holds a `value`: a rational, or a variable's name."""
+    """An operator and its operands.
+
+    | operator                         | operands            | value                     |
+    | -------------------------------- | ------------------- | ------------------------- |
+    | `and`, `or`                      | facts               |                           |
+    | `<`, `<=`, `==`                  | two numbers         |                           |
+    | `property`                       |                     | its name, and True or not |
+    | `+ - * / **`, one of `FUNCTIONS` | numbers             |                           |
+    | `number`                         |                     | a rational                |
+    | `free`                           |                     | the variable's name       |
+    | one of `COUNTS` or `PARAMETERS`  |                     |                           |
+    | one of `quantities.QUANTITIES`   | changes of a model  | `Arguments`               |
+    | `set beta`, `set lambda`         | each site's number  |                           |
+    | `without`                        |                     | the edge variable's name  |
+    """
 
     operator: str
     operands: tuple[Term, ...] = ()
@@ -21,21 +36,29 @@ class Term:
         for operand in self.operands:
             yield from operand.walk()
 
+    @cached_property
+    def varies(self) -> bool:
+        """Whether it depends on more than the graph."""
+        is_variable = self.operator in (*PARAMETERS, "free") or isinstance(self.value, Arguments)
+        return is_variable or any(operand.varies for operand in self.operands)
+
+    @cached_property
+    def edge_variable(self) -> str | None:
+        """Of a quantity: the key under which its deleted edge is bound."""
+        return next((f"edge {c.value}" for c in self.operands if c.operator == "without"), None)
+
 
 @dataclass(frozen=True)
-class Quantity:
-    """The `value` of a gap, a mixing time or a partition function.
-
-    The term's operands are the changes to the model: each is `set beta`, `set lambda` or `without`.
-    """
+class Arguments:
+    """Of a quantity: the name of its chain or law, and the epsilon of a mixing time."""
 
     name: str
     epsilon: Any = None
 
 
-QUANTITIES = ("gap", "t_mix", "z")
 FUNCTIONS = ("log", "exp", "sqrt", "abs", "min", "max")
 EXTREMES = ("beta_min", "beta_max", "lambda_min", "lambda_max")
+PARAMETERS = (*EXTREMES, "beta", "lambda")
 
 COUNTS: dict[str, Callable[[Graph], int]] = {
     "n": lambda graph: graph.n,

@@ -1,6 +1,7 @@
 """A search and a recheck, for the terminal."""
 
 import json
+import re
 
 from verify.certificates.recheck import Recheck
 from verify.conjectures.result import Coverage, Search
@@ -32,8 +33,6 @@ def _lines(search: Search) -> list[tuple[str, str]]:
     ratio = "" if search.worst_ratio is None else f"ratio {search.worst_ratio:.6g}"
     grounds = ", ".join(filter(None, [ratio, search.evidence]))
     closest = f"{search.closest or ''}{f' ({grounds})' if grounds else ''}"
-    if search.closest and search.closest.left == search.closest.right != "":
-        closest += "; a tie never counts as a refutation"
     return [("because", search.reason), *_covered(search.coverage), ("closest", closest)]
 
 
@@ -42,12 +41,29 @@ def _covered(coverage: Coverage) -> list[tuple[str, str]]:
         f"{'all' if coverage.complete else 'the first'} {coverage.graphs:,} of {coverage.source}"
     )
     sizes = ", ".join(f"{count:,} with n = {n}" for n, count in coverage.searched.items())
-    points = f"{plural(coverage.compared, 'point')} in floating point, with {coverage.domain}"
+    points = f"{plural(coverage.compared, 'point')} in floating point"
+    if coverage.too_close:
+        points += f", {coverage.too_close:,} of them within rounding of a tie"
     if silent := coverage.points - coverage.compared:
-        points += f"; it was undefined or its conditions failed at {silent:,} more"
+        points += f"; nothing could be compared at {silent:,} more"
+    reached = ", ".join(_span(name, *ends) for name, ends in coverage.reached.items())
     return [
         ("graphs", taken + ", when time ran out" * coverage.timed_out),
         ("searched", sizes),
         *(("skipped", f"{count:,}: {why}") for why, count in coverage.skipped.items()),
         ("screened", points),
+        ("domain", coverage.domain),
+        ("reached", reached),
     ]
+
+
+def _span(name: str, least: float, most: float) -> str:
+    if least == most:
+        return f"{name} = {_number(least)}"
+    return f"{name} from {_number(least)} to {_number(most)}"
+
+
+def _number(value: float) -> str:
+    """Next to 1, the distance from 1."""
+    text = f"1{value - 1:+.2g}" if 0 < abs(value - 1) < 1e-3 else f"{value:.6g}"
+    return re.sub(r"e\+?(-?)0*", r"e\1", text)

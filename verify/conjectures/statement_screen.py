@@ -1,0 +1,130 @@
+"""The screen of a typed statement, which takes a whole batch of points at once."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from functools import cache, partial, reduce
+
+import numpy as np
+
+from exact.base.numbers import Flags, Floats
+from exact.models.graph import Graph
+from verify.conjectures.domain import Domain
+from verify.conjectures.estimation import Estimation, Fixed, Margins, Residual, either
+from verify.conjectures.quantities import QUANTITIES
+from verify.conjectures.screens import UNMET, Reading, Screen
+from verify.conjectures.statement import Statement
+from verify.conjectures.terms import Term
+from verify.language.declaration import Claim
+
+_ALWAYS_MET = Margins(*np.full((3, 1, 1), -np.inf))
+
+
+def screen_for(claim: Claim, domain: Domain, graph: Graph, seed: int) -> Screen:
+    kind = StatementScreen if isinstance(claim.check, Statement) else Screen
+    return kind(claim, domain, graph, seed)
+
+
+class StatementScreen(Screen):
+    """In intervals of doubles. A point at which those have no answer is taken by itself."""
+
+    def __init__(self, claim: Claim, domain: Domain, graph: Graph, seed: int) -> None:
+        super().__init__(claim, domain, graph, seed)
+        assert isinstance(claim.check, Statement)
+        self._statement = claim.check
+        self._conditions = claim.check.conditions
+        self._all_conditions = Term("and", self._conditions)
+        self._fixed = cache(partial(Fixed.of, graph=graph))
+        self.has_equality = _uses("==", self._all_conditions)
+        self.has_cheap_conditions = bool(self._conditions) and not any(
+            _uses(name, self._all_conditions) for name in QUANTITIES
+        )
+        self.is_strict = _uses("<", claim.check.conclusion)
+
+    def landmarks(self) -> list[float]:
+        numbers = (term for term in self._statement.terms() if term.operator == "number")
+        return list(dict.fromkeys(float(term.value) for term in numbers))
+
+    def condition_cost(self) -> float:
+        return self._cost_of(self._all_conditions.walk()) if self._conditions else 0
+
+    def residuals(self, points: Floats) -> Residual:
+        """With edge variables, each condition takes the edges on which it is nearest to holding."""
+        columns, estimations = [], list(self._estimations(points))
+        with np.errstate(all="ignore"):
+            for condition in self._conditions:
+                choices = (estimation.residual(condition) for estimation in estimations)
+                nearest = reduce(partial(either, nearest=True), choices)
+                columns.append([np.broadcast_to(part, (len(points), 1)) for part in nearest])
+        return Residual(*(np.hstack(parts) for parts in zip(*columns, strict=True)))
+
+    def are_unmet(self, points: Floats) -> Flags:
+        is_unmet = np.ones((len(points), 1), bool)
+        with np.errstate(all="ignore"):
+            for estimation in self._estimations(points):
+                is_unmet &= estimation.margins(self._all_conditions).cautious > 0
+        return is_unmet[:, 0]
+
+    def _cost(self) -> float:
+        return self._cost_of(self._statement.terms())
+
+    def _cost_of(self, terms: Iterable[Term]) -> float:
+        return 1 + sum(
+            QUANTITIES[term.operator].cost(self.graph, term.value.name)
+            * (self.graph.m if term.edge_variable else 1)
+            for term in dict.fromkeys(terms)
+            if term.operator in QUANTITIES
+        )
+
+    def _estimations(self, points: Floats) -> Iterator[Estimation]:
+        """One for each choice of edges. They share the quantities that they work out."""
+        free = {block.name: points[:, block.place] for block in self.blocks[2:]}
+        shared = Estimation(self._batch(points), free, self._fixed)
+        return (replace(shared, bound=bound) for bound in self._statement.choices(self.graph))
+
+    def _read(self, points: Floats) -> Reading:
+        scores = np.full((len(points), 1), np.nan)
+        is_close, is_inside, is_at_open_edge, is_unknown = np.zeros((4, len(points), 1), bool)
+        for estimation in self._estimations(points):
+            found, unknown = self._read_choice(estimation)
+            is_worst = (found.scores > scores) | np.isnan(scores)
+            scores = np.where(is_worst, found.scores, scores)
+            is_inside = np.where(is_worst, found.is_inside, is_inside)
+            is_close |= found.is_close
+            is_at_open_edge |= found.is_at_open_edge
+            is_unknown |= unknown
+        is_close &= ~(scores > 0)
+        reading = Reading(scores[:, 0], is_close[:, 0], is_inside[:, 0], is_at_open_edge[:, 0])
+        if len(rows := np.flatnonzero(is_unknown)):
+            for whole, part in zip(reading, super()._read(points[rows]), strict=True):
+                whole[rows] = part
+        return reading
+
+    def _read_choice(self, estimation: Estimation) -> tuple[Reading, Flags]:
+        """The reading for one choice of edges, and where doubles have no answer."""
+        parts = [estimation.margins(condition) for condition in self._conditions] or [_ALWAYS_MET]
+        least, most, cautious = (reduce(np.maximum, part) for part in zip(*parts, strict=True))
+        is_unmet = reduce(np.logical_or, (part.least > 0 for part in parts))
+        shortfall = sum((np.fmax(part.cautious, 0) for part in parts), np.zeros((1, 1)))
+        unmet_scores = UNMET - np.minimum(shortfall, -UNMET)
+        if is_unmet.all():
+            return Reading(unmet_scores, *np.zeros((3, 1, 1), bool)), np.zeros((1, 1), bool)
+
+        found = estimation.margins(self._statement.conclusion)
+        is_inside = most <= 0
+        is_met = is_inside | (cautious <= 0)
+        is_at_open_edge = ~is_unmet & (cautious > 0)
+        scores = np.where(is_met, np.maximum(found.least, UNMET / 2), unmet_scores)
+        is_close = np.where(is_met, found.most > 0, is_at_open_edge & (found.least > 0))
+
+        is_unknown = ~is_unmet & np.isnan(least + most + found.least + found.most)
+        if is_unknown.any():
+            scores = np.where(is_unknown, np.nan, scores)
+            # One part of an `or` can hold though another is undefined.
+            needed = [term for term in self._conditions if term.operator != "or"]
+            for term in (self._statement.conclusion, *needed):
+                is_unknown = is_unknown & np.logical_not(estimation.is_undefined(term))
+        return Reading(scores, is_close, is_inside, is_at_open_edge), is_unknown
+
+
+def _uses(operator: str, term: Term) -> bool:
+    return any(part.operator == operator for part in term.walk())
