@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 import exact
+from tests.faults import allowances, bounds
 
 FAULTS = {
     "ising weight": (
@@ -90,6 +91,24 @@ def test_a_planted_fault_turns_the_run_red(tmp_path, fault):
     status, claims = run_with(tmp_path, *FAULTS[fault])
     assert status in (1, 3)
     assert not any("raised" in claim["reason"] for claim in claims)
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "bounds.cluster_gap_bound: max(x.lam) -> min(x.lam)",
+        "bounds.any_field_gap_bound: x.m ** 2 -> x.m * 2",
+        "bounds.effective_size: max(x.lam) -> min(x.lam)",
+    ],
+)
+def test_a_slip_in_a_bound_turns_its_claim_red(name):
+    fault = next(fault for fault in bounds.faults() if str(fault) == name)
+    assert (fault.turns_red(), fault.is_noticed()) == (True, False)
+
+
+def test_the_tables_of_faults_fit_the_code():
+    names = [str(fault) for fault in (*bounds.faults(), *allowances.faults())]
+    assert [start for start in bounds.HARMLESS if not any(n.startswith(start) for n in names)] == []
 
 
 def test_the_copy_is_green_without_a_fault(tmp_path):
