@@ -15,7 +15,7 @@ from flint import arb, fmpq
 from exact.base.matrix import Matrix
 from exact.base.numbers import as_fmpq, ends, vector
 from exact.base.precision import working_precision
-from exact.certify import eigenvalue, enclosure, given, named, precise, rounding
+from exact.certify import eigenvalue, enclosure, given, named, precise, rounding, stationary
 from exact.certify.powers import Powers, Search
 from exact.models.model import Model
 
@@ -212,6 +212,17 @@ def test_the_roundings_of_a_given_chain_cover_its_row_sums(monkeypatch):
     for chain in pushed(monkeypatch, given, lambda: given.given_chain(entries, 0)):
         error = abs(chain.chances("float") - truth) / truth
         assert error.max() <= rounding.relative_error(chain.roundings)
+
+
+def test_a_stationary_law_allows_for_the_roundings_of_its_moves():
+    moves = np.array([[0, 1 + FAR], [1 - FAR, 0]]) / 1024
+    law, error = stationary.stationary_law(moves, "float", MANY)
+    assert 0 < abs(law - HALVES).sum() <= error
+
+
+@pytest.mark.parametrize(("law", "time"), [([0.6, 0.4], 1024), ([0.6, 0.6], 1024), ([0.6, 0.4], 1)])
+def test_a_wrong_stationary_law_or_hitting_time_is_found_out(law, time):
+    assert stationary._error(SWAP / 1024, np.array(law), np.array([0.0, time]), 3) >= 0.199
 
 
 @pytest.mark.parametrize("count", [1, 1000, 2**40])

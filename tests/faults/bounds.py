@@ -57,6 +57,7 @@ HARMLESS = {
     "section4_2_expanders.alon_boppana: 4 * (x.d - 1)": "the same",
     "section4_2_expanders.alon_boppana: x.d - 1": "the same",
     "section4_2_expanders.alon_boppana: x.d ** 2": "the same",
+    "section2_poisson.series: principal_solution(chain, f) + shift": "the shift is 0",
     "section6_2_perturbation.from_above: x.n - fewer -> x.n + fewer": "fewer is 0",
     "section8_2_time.coalescence: x.m ** power -> x.m * power": "the power is 1",
 }

@@ -123,6 +123,11 @@ def test_a_bound_that_nothing_could_violate_is_vacuous(comparison, vacuous):
     assert comparison.vacuous == vacuous
 
 
+def test_a_fact_read_off_a_gap_is_not_called_exact():
+    assert result(lambda x: true(float(x.gap("sw")) < 1, "")).evidence == {"numeric": 1}
+    assert result(lambda x: true(x.m < x.n, "")).evidence == {"exact": 1}
+
+
 def test_a_side_comparison_does_not_hide_a_vacuous_bound():
     found = result(lambda x: [equal(1, 1), at_most(1, 2), at_most(0, 5, trivially=1)])
     assert found.verdict == "vacuous"

@@ -9,7 +9,7 @@ from functools import cached_property, wraps
 from random import Random
 from typing import Any, Concatenate, Self
 
-from flint import fmpq
+from flint import arb, fmpq
 
 from exact.base.numbers import rational
 from exact.models.graph import Graph
@@ -106,9 +106,15 @@ def shared[C: Case, **P, T](
         key = function, x.key, args, tuple(options.items())
         if key not in x.cache:
             x.cache[key] = function(x, *args, **options)
+        if _has_a_ball(x.cache[key]):
+            x.enclosures.add(function.__name__)
         return x.cache[key]  # type: ignore[no-any-return]
 
     return remembered
+
+
+def _has_a_ball(value: object) -> bool:
+    return any(map(_has_a_ball, value)) if isinstance(value, tuple) else isinstance(value, arb)
 
 
 class Point(Case):
