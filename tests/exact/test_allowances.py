@@ -215,9 +215,9 @@ def test_the_roundings_of_a_given_chain_cover_its_row_sums(monkeypatch):
 
 
 def test_a_stationary_law_allows_for_the_roundings_of_its_moves():
-    moves = np.array([[0, 1 + FAR], [1 - FAR, 0]]) / 1024
+    moves = (np.eye(8, k=1) * (1 + FAR) + np.eye(8, k=-1) * (1 - FAR)) / 1024
     law, error = stationary.stationary_law(moves, "float", MANY)
-    assert 0 < abs(law - HALVES).sum() <= error
+    assert 0 < abs(law - 1 / 8).sum() <= error
 
 
 @pytest.mark.parametrize(("law", "time"), [([0.6, 0.4], 1024), ([0.6, 0.6], 1024), ([0.6, 0.4], 1)])
