@@ -9,13 +9,13 @@ from itertools import product
 
 import numpy as np
 import pytest
-from exact.certify.certifiable import Kernel, Walk
 from flint import arb, fmpq
 
 from exact.base.matrix import Matrix
 from exact.base.numbers import as_fmpq, ends, vector
 from exact.base.precision import working_precision
 from exact.certify import eigenvalue, enclosure, given, named, precise, rounding, stationary
+from exact.certify.certifiable import Kernel, Walk
 from exact.certify.powers import Powers, Search
 from exact.models.model import Model
 
