@@ -11,13 +11,16 @@ endif
 new_environment = $1/bin/python -c 'import sys; assert sys.version_info >= (3, 15)' 2>/dev/null \
 	|| $(PYTHON) -m venv --clear $1
 
-.PHONY: verify test lint figures bench timings
+.PHONY: verify test faults lint figures bench timings
 
 verify: .venv/.installed
 	$(BIN)/ising-verify check --markdown paper_checks.md
 
 test: .venv/.installed
 	$(BIN)/pytest --numprocesses auto --dist worksteal
+
+faults: .venv/.installed
+	$(BIN)/python -m tests.faults $(ARGS)
 
 lint: .venv/.linters
 	$(BIN)/ruff check .

@@ -8,7 +8,17 @@ from benchmarks.measure import measure, rows
 from benchmarks.row import Row
 from benchmarks.table import Outcome, heading, with_table
 
-TOPICS = ("gaps", "certified", "definitions", "elimination", "sampling", "search", "stein", "files")
+TOPICS = (
+    "gaps",
+    "certified",
+    "definitions",
+    "elimination",
+    "sampling",
+    "search",
+    "stein",
+    "files",
+    "proving",
+)
 
 
 def run(topic: str, index: int, row: Row) -> Outcome:

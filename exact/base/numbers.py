@@ -15,7 +15,7 @@ import numpy as np
 from flint import arb, fmpq, fmpz
 from numpy.typing import NDArray
 
-from exact.base.errors import InputError
+from exact.base.errors import InputError, require_size
 
 type Number = Any
 type Vector = NDArray[Any]
@@ -23,6 +23,7 @@ type Floats = NDArray[np.float64]
 type Integers = NDArray[np.integer[Any]]
 type Flags = NDArray[np.bool_]
 
+MAX_LENGTH = 50_000_000
 MAX_EXPONENT = 300
 _SMALLEST, _LARGEST = fmpq(10) ** -MAX_EXPONENT, fmpq(10) ** MAX_EXPONENT
 _HUGE_EXPONENT = re.compile(r"[eE][-+]?[0_]*[1-9][\d_]{3}")
@@ -138,8 +139,8 @@ class Numbers:
             written = written.tolist()  # A masked entry becomes None, and is refused.
         self._length = length
         self._written = np.array(written, dtype=_storage(written), ndmin=1)
-        self._floats = _doubles(self._written, place)
-        self.floats: Floats = np.broadcast_to(self._floats, length)
+        self.stored = _doubles(self._written, place)
+        """The doubles as they were written: one for all entries, or one each."""
 
     def __len__(self) -> int:
         return self._length
@@ -147,8 +148,17 @@ class Numbers:
     def __getitem__(self, index: int) -> fmpq:
         return rational(self._written[index if len(self._written) > 1 else 0])
 
+    @cached_property
+    def floats(self) -> Floats:
+        return self.spread(self.stored)
+
     def rationals(self) -> Vector:
-        return np.broadcast_to(vector(map(rational, self._written)), self._length)
+        return self.spread(vector(map(rational, self._written)))
+
+    def spread(self, values: Vector) -> Vector:
+        """From values like `stored`, one for each entry. Only a complete graph has too many."""
+        require_size(self._length, MAX_LENGTH, "this takes a number for each of {} edges")
+        return np.broadcast_to(values, self._length)
 
     def spelled(self) -> str | list[str]:
         """The entries as text, or just one if they are all the same."""
@@ -158,10 +168,10 @@ class Numbers:
     @cached_property
     def logs(self) -> Floats:
         """Natural logarithms of positive entries, to full relative accuracy even next to 1."""
-        logs = np.log(self._floats)
+        logs = np.log(self.stored)
         near_one = np.flatnonzero(np.abs(logs) < 2**-7)
         logs[near_one] = np.log1p(_each(_less_one, self._written[near_one]))
-        return np.broadcast_to(logs, self._length)
+        return self.spread(logs)
 
 
 def _storage(written: Any) -> Any:

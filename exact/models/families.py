@@ -15,6 +15,8 @@ from exact.models.graph import MAX_SIZE, Graph
 from exact.models.regular import regular_edges, regular_size
 
 ATLAS_VERTICES = 7
+MAX_COMPLETE_VERTICES = 500_000
+"""Some methods need no edges of a complete graph, so it may be named with too many to build."""
 
 
 class Family(NamedTuple):
@@ -113,6 +115,7 @@ class NamedGraph(Graph):
 
     @cached_property
     def edges(self) -> Integers:
+        require_size(self.m, MAX_SIZE, f"{self.name} has {{}} edges")
         family = FAMILIES[self.name.partition(":")[0].lower()]
         edges = np.ascontiguousarray(family.edges(*family.counts(self.name)), np.int32)
         edges.setflags(write=False)
@@ -131,7 +134,8 @@ def named_graph(spec: str) -> Graph:
     n, m = family.size(*family.counts(spec))
     if not n:
         raise InputError(f"{spec} has no vertices")
-    require_size(m, MAX_SIZE, f"{spec} has {{}} edges")
+    if family is not FAMILIES["complete"] or n > MAX_COMPLETE_VERTICES:
+        require_size(m, MAX_SIZE, f"{spec} has {{}} edges")
     require_size(n, MAX_SIZE, f"{spec} has {{}} vertices")
     return NamedGraph(spec, n, m)
 

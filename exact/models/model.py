@@ -183,7 +183,7 @@ class Model:
         return 1 / value
 
     def _logs(self, values: Numbers) -> Floats:
-        return values.logs if self.is_rational else np.broadcast_to(2 * values.floats, len(values))
+        return values.logs if self.is_rational else values.spread(2 * values.stored)
 
     def _on_edges(self, given: Any) -> Numbers:
         graph, name = self.graph, self.parameter_names[0]
@@ -215,7 +215,7 @@ class Model:
             return f"{name} at {site(index)}" if shape else name
 
         values = Numbers(given, length, place)
-        if self.is_rational and (bad := np.flatnonzero(values.floats <= 0)).size:
+        if self.is_rational and (bad := np.flatnonzero(values.stored[:length] <= 0)).size:
             raise InputError(
                 f"{place(bad[0])} is {values[bad[0]]}, but as a weight it must be positive; "
                 "a coupling or a field may have either sign"

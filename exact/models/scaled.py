@@ -11,12 +11,11 @@ class Scaled(Numbers):
 
     def __init__(self, numbers: Numbers, factor: fmpq) -> None:
         self._written, self._length, self._factor = numbers._written, len(numbers), factor
-        sizes = np.abs(numbers._floats)
+        sizes = np.abs(numbers.stored)
         if (present := np.flatnonzero(sizes)).size:
             for extreme in (sizes[present].argmin(), sizes[present].argmax()):
                 rational(self[present[extreme]])  # Refuses a product that is out of range.
-        self._floats = numbers._floats * float(factor) + 0.0  # Adding 0 turns -0 into 0.
-        self.floats = np.broadcast_to(self._floats, self._length)
+        self.stored = numbers.stored * float(factor) + 0.0  # Adding 0 turns -0 into 0.
 
     def __getitem__(self, index: int) -> fmpq:
         return super().__getitem__(index) * self._factor
