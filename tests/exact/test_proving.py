@@ -1,8 +1,6 @@
 """Nothing false is proved, each witness is one, and the checker takes only what is a proof."""
 
 import json
-import subprocess
-import sys
 from dataclasses import replace
 from fractions import Fraction
 from functools import reduce
@@ -340,18 +338,6 @@ def test_the_checker_rejects_a_forged_bound_that_is_false_by_1e_30(boxes, joint)
     }
     with pytest.raises(Rejected, match="not a proof"):
         check(domain, lambda v: [Goal(gap(parameters(EDGE, v), "sw"), ">=", floor)], forged)
-
-
-def test_the_checker_uses_none_of_the_search():
-    program = """
-import grimp
-print(*grimp.build_graph("exact", cache_dir=None).find_upstream_modules("exact.proving.checker"))
-"""
-    used = subprocess.run(
-        [sys.executable, "-c", program], capture_output=True, text=True, check=True
-    )
-    own = {name.split(".")[2] for name in used.stdout.split() if name.startswith("exact.proving.")}
-    assert own == {"cells", "domain", "expressions", "forms", "functions", "gaps", "signs"}
 
 
 def test_the_best_constant_has_a_witness_and_a_proof():

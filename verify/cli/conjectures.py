@@ -10,7 +10,8 @@ from exact.base import scripts
 from exact.base.errors import InputError
 from exact.base.output import written
 from exact.cli.app import Json, print_json
-from verify.cli.options import Jobs, Journal, Scheduler, Seed, prints_aside
+from exact.cli.user_code import prints_aside
+from verify.cli.options import Jobs, Journal, Scheduler, Seed
 lazy from verify.certificates.certificate import certificate_text
 lazy from verify.certificates.recheck import recheck as run_recheck
 lazy from verify.conjectures.naming import claims_named
