@@ -10,7 +10,19 @@ from flint import fmpq
 from exact.base.errors import InputError
 from exact.models.model import model_from_json
 from exact.spectra.gaps import gap
-from verify import HAS_EDGES, SPINS, Domain, Models, at_least, at_most, claim, less, recheck, search
+from verify import (
+    HAS_EDGES,
+    SPINS,
+    Domain,
+    Hypothesis,
+    Models,
+    at_least,
+    at_most,
+    claim,
+    less,
+    recheck,
+    search,
+)
 
 TRUE = "gap(sw) >= gap(single_bond)"
 
@@ -264,6 +276,19 @@ def test_no_exception_counts_as_undefined(error):
 
     found = search(raises, max_vertices=2, points=12, jobs=1)
     assert (found.verdict, error.__name__ in found.reason) == ("undecided", True)
+
+
+@pytest.mark.parametrize(
+    "hypothesis",
+    [
+        Hypothesis("one odd beta", lambda x: all(x.beta * 1009 == 2003)),
+        Hypothesis("a slip", lambda x: 1 / x.m, about_parameters=False),
+    ],
+    ids=lambda hypothesis: hypothesis.text,
+)
+def test_a_hypothesis_that_no_point_meets_or_that_raises_is_undecided(hypothesis):
+    hunch = claim("hunch", "", assumes=[hypothesis])(lambda x: at_most(x.m, 1))
+    assert search(hunch, max_vertices=2, points=12, jobs=1).verdict == "undecided"
 
 
 def test_a_refutation_outweighs_an_exception():

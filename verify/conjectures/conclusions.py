@@ -44,6 +44,9 @@ def unrefuted(result: Search, inspector: Inspector, found: Findings) -> Search:
         return replace(result, verdict="undecided", reason=found.doubtful.doubt)
     if not found.compared:
         return _with_nothing_compared(result, found)
+    if not found.closest and found.unmet:
+        reason = "it is undefined, or its conditions fail, at every point of a graph with an edge"
+        return replace(result, verdict="undecided", reason=reason)
     if not found.closest:
         return result
     lead = found.closest[0]

@@ -196,7 +196,12 @@ class Confirmer:
 
     def _judged(self, point: Exact, thorough: bool) -> Outcome:
         claim, case = self._screen.claim, self._domain.case(self._graph, point)
-        if case not in self._domain or first_unmet([*self._domain.domain, *claim.assumes], case):
+        try:
+            unmet = first_unmet([*self._domain.domain, *claim.assumes], case)
+        except Exception as error:
+            problem = f"a hypothesis raised {type(error).__name__} on {case}: {error}"
+            return Outcome(Status.UNDECIDED, problem=problem)
+        if unmet or case not in self._domain:
             return Outcome(Status.HOLDS)
         judge = Judge(self._screen.seed)
         return (

@@ -50,6 +50,8 @@ class Findings:
     points: int = 0
     compared: int = 0
     too_close: int = 0
+    unmet: int = 0
+    """The graphs with an edge on which points were tried, and nothing was compared."""
     reached: dict[str, list[float]] = field(default_factory=dict)
     """The least and the greatest value of each parameter, among the points compared."""
     closest: list[Lead] = field(default_factory=list)
@@ -67,6 +69,7 @@ class Findings:
                 counts[key] = counts.get(key, 0) + count
         self.points += later.points
         self.compared += later.compared
+        self.unmet += later.unmet
         self.too_close += later.too_close
         for name, ends in later.reached.items():
             both = self.reached.get(name, []) + ends

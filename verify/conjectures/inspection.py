@@ -88,7 +88,11 @@ class Inspector:
             self.screen(graph).cost()
         except TooLarge as reason:
             return Findings(skipped={f"out of reach: {reason}": 1})
-        if unmet := first_unmet([*self.domain.domain, *self.claim.assumes], GraphCase(graph)):
+        try:
+            unmet = first_unmet([*self.domain.domain, *self.claim.assumes], GraphCase(graph))
+        except Exception:
+            unmet = None  # The screen asks again at each point, and reports what is raised.
+        if unmet:
             return Findings(skipped={f"needs {unmet.text}": 1})
         screen = self.screen(unnamed(format_graph6(graph)))
         visit = _Visit(screen, points := self.points_on(screen))
@@ -100,7 +104,8 @@ class Inspector:
             return replace(findings, searched={str(graph.n): 1})
         if 0 < len(log.unanswered) <= len(log.too_large):
             return Findings(skipped={f"out of reach: {log.too_large[0]}": 1})
-        return replace(findings, skipped={"gave no answer" if log.unanswered else log.silence: 1})
+        silence = "gave no answer" if log.unanswered else log.silence
+        return replace(findings, skipped={silence: 1}, unmet=int(graph.m > 0))
 
     def second_look(self, lead: Lead, *, is_tight: bool) -> list[Look]:
         """More points, where that is cheap enough, in pieces that workers can share."""
