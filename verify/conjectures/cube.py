@@ -17,7 +17,7 @@ _GOLDEN = (5**0.5 - 1) / 2
 
 
 @dataclass(frozen=True)
-class Block:
+class ParameterBlock:
     """The betas of a point, its lambdas, or one free variable."""
 
     name: str
@@ -38,7 +38,7 @@ class Cube:
     range turns into a value. Every array has a row for each point.
     """
 
-    def __init__(self, blocks: Sequence[Block], groups: Sequence[Sequence[int]]) -> None:
+    def __init__(self, blocks: Sequence[ParameterBlock], groups: Sequence[Sequence[int]]) -> None:
         self.blocks = blocks
         counts = [max(numbers, default=0) + 1 for numbers in groups]
         starts = np.cumsum([0, *counts]).tolist()
@@ -50,16 +50,16 @@ class Cube:
         self.moving = np.flatnonzero(moves[self.owners])
 
     @classmethod
-    def even(cls, blocks: Sequence[Block]) -> Self:
+    def even(cls, blocks: Sequence[ParameterBlock]) -> Self:
         """One beta, which is coordinate 0, and one lambda, which is coordinate 1."""
         return cls(blocks, [[0] * block.sites for block in blocks])
 
     @classmethod
-    def uneven(cls, blocks: Sequence[Block]) -> Self:
+    def uneven(cls, blocks: Sequence[ParameterBlock]) -> Self:
         return cls(blocks, [[0] * b.sites if b.is_single else range(b.sites) for b in blocks])
 
     @classmethod
-    def like(cls, blocks: Sequence[Block], point: Floats) -> Self:
+    def like(cls, blocks: Sequence[ParameterBlock], point: Floats) -> Self:
         """The sites that have equal values at this point stay equal."""
         groups = (np.unique(point[block.place], return_inverse=True)[1] for block in blocks)
         return cls(blocks, [numbers.tolist() for numbers in groups])
@@ -105,7 +105,7 @@ class Cube:
         return self.each(Range.at, positions)
 
 
-def sample(blocks: Sequence[Block], graph: Graph, count: int, seed: int) -> Floats:
+def sample(blocks: Sequence[ParameterBlock], graph: Graph, count: int, seed: int) -> Floats:
     """Points for a sweep that does not climb: half of them uniform, and half uneven."""
     rng, even, uneven = generator(graph, seed, count), Cube.even(blocks), Cube.uneven(blocks)
     uniform = even.points(even.even_scan(count - count // 2, rng))

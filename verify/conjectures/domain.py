@@ -14,7 +14,7 @@ from exact.base.numbers import Floats
 from exact.models.families import atlas
 from exact.models.graph import Graph
 from exact.models.model import Model
-from verify.conjectures.cube import Block, sample
+from verify.conjectures.cube import ParameterBlock, sample
 from verify.conjectures.ranges import Range
 from verify.language.declaration import Claim
 from verify.sweeps import Models
@@ -95,14 +95,14 @@ class Domain(Models):
                 domain = replace(domain, lam=(0, math.inf))
         return replace(domain, lam=1) if NO_FIELD in claim.assumes else domain
 
-    def blocks(self, graph: Graph) -> list[Block]:
+    def blocks(self, graph: Graph) -> list[ParameterBlock]:
         """The parts of a point on this graph."""
         sites = graph.m + graph.n
         free = enumerate(self.free.items(), sites)
         return [
-            Block("beta", self.beta, slice(0, graph.m), self.uniform_beta),
-            Block("lambda", self.lam, slice(graph.m, sites), self.uniform_lam),
-            *(Block(name, within, slice(i, i + 1), True) for i, (name, within) in free),
+            ParameterBlock("beta", self.beta, slice(0, graph.m), self.uniform_beta),
+            ParameterBlock("lambda", self.lam, slice(graph.m, sites), self.uniform_lam),
+            *(ParameterBlock(name, within, slice(i, i + 1), True) for i, (name, within) in free),
         ]
 
     def rationals(self, graph: Graph, point: Floats, share: float = 0) -> Exact:

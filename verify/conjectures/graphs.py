@@ -19,7 +19,7 @@ from exact.models.sources import as_graph
 class GraphStream:
     """The atlas up to `max_vertices`, unless `given` is a graph6 file, "-", or any graphs.
 
-    Reading stops at a fault and keeps it in `error`. Workers read ahead, so raising it at once
+    Screening stops at a fault and keeps it in `error`. Workers read ahead, so raising it at once
     would make the outcome depend on how many there are.
     """
 

@@ -33,7 +33,7 @@ PATIENCE = 8
 """A graph is given up if so many points have no answer before any has one."""
 
 
-class Reading(NamedTuple):
+class Screening(NamedTuple):
     """An entry for each point."""
 
     scores: Floats
@@ -45,7 +45,7 @@ class Reading(NamedTuple):
     """A strict condition is within rounding of failing."""
 
     @classmethod
-    def silent(cls, count: int) -> Reading:
+    def silent(cls, count: int) -> Screening:
         close, inside, at_open_edge = np.zeros((3, count), bool)
         return cls(np.full(count, np.nan), close, inside, at_open_edge)
 
@@ -100,7 +100,7 @@ class Screen:
         """The scores."""
         return self.logged(points).scores
 
-    def logged(self, points: Floats) -> Reading:
+    def logged(self, points: Floats) -> Screening:
         reading, log = self.read(points), self.log
         log.tried += len(points)
         if len(compared := points[reading.scores > UNMET]):
@@ -116,7 +116,7 @@ class Screen:
             log.too_close += int(np.count_nonzero(reading.is_close & (reading.scores > UNMET)))
         return reading
 
-    def read(self, points: Floats) -> Reading:
+    def read(self, points: Floats) -> Screening:
         """As `logged`, but the points do not count as part of the search."""
         with np.errstate(all="ignore"):
             return self._read(points)
@@ -152,8 +152,8 @@ class Screen:
             raise TooLarge(f"the graph has over {limit:,} {size.unit}")
         return 750 + size.of(self.graph) / 2
 
-    def _read(self, points: Floats) -> Reading:
-        reading, gaps = Reading.silent(len(points)), cache(self._batch(points).gap)
+    def _read(self, points: Floats) -> Screening:
+        reading, gaps = Screening.silent(len(points)), cache(self._batch(points).gap)
         for row, point in enumerate(points):
             is_silent = not self.log.compared and np.isnan(reading.scores).all()
             if is_silent and len(self.log.unanswered) >= PATIENCE:

@@ -15,7 +15,7 @@ from verify.conjectures.candidates import (
     values_near,
 )
 from verify.conjectures.confirmation import Confirmer, refutes
-from verify.conjectures.cube import Block
+from verify.conjectures.cube import ParameterBlock
 from verify.conjectures.domain import Exact
 from verify.conjectures.findings import Lead
 from verify.conjectures.inspection import Inspector
@@ -73,7 +73,7 @@ def simplified(screen: Screen, point: Exact, floor: float | None = None) -> Exac
     return point
 
 
-def _simpler(point: Exact, block: Block, place: slice) -> list[Exact]:
+def _simpler(point: Exact, block: ParameterBlock, place: slice) -> list[Exact]:
     """The point with one simpler value at all the sites of `place`."""
     present = point[place]
     middle = block.within.clipped(np.median(np.array(present, float)))

@@ -11,7 +11,7 @@ from exact.models.graph import Graph
 from verify.conjectures.domain import Domain
 from verify.conjectures.estimation import Estimation, Fixed, Margins, Residual, either
 from verify.conjectures.quantities import QUANTITIES
-from verify.conjectures.screens import UNMET, Reading, Screen
+from verify.conjectures.screens import UNMET, Screen, Screening
 from verify.conjectures.statement import Statement
 from verify.conjectures.terms import Term
 from verify.language.declaration import Claim
@@ -81,7 +81,7 @@ class StatementScreen(Screen):
         shared = Estimation(self._batch(points), free, self._fixed)
         return (replace(shared, bound=bound) for bound in self._statement.choices(self.graph))
 
-    def _read(self, points: Floats) -> Reading:
+    def _read(self, points: Floats) -> Screening:
         scores = np.full((len(points), 1), np.nan)
         is_close, is_inside, is_at_open_edge, is_unknown = np.zeros((4, len(points), 1), bool)
         for estimation in self._estimations(points):
@@ -93,13 +93,13 @@ class StatementScreen(Screen):
             is_at_open_edge |= found.is_at_open_edge
             is_unknown |= unknown
         is_close &= ~(scores > 0)
-        reading = Reading(scores[:, 0], is_close[:, 0], is_inside[:, 0], is_at_open_edge[:, 0])
+        reading = Screening(scores[:, 0], is_close[:, 0], is_inside[:, 0], is_at_open_edge[:, 0])
         if len(rows := np.flatnonzero(is_unknown)):
             for whole, part in zip(reading, super()._read(points[rows]), strict=True):
                 whole[rows] = part
         return reading
 
-    def _read_choice(self, estimation: Estimation) -> tuple[Reading, Flags]:
+    def _read_choice(self, estimation: Estimation) -> tuple[Screening, Flags]:
         """The reading for one choice of edges, and where doubles have no answer."""
         parts = [estimation.margins(condition) for condition in self._conditions] or [_ALWAYS_MET]
         least, most, cautious = (reduce(np.maximum, part) for part in zip(*parts, strict=True))
@@ -107,7 +107,7 @@ class StatementScreen(Screen):
         shortfall = sum((np.fmax(part.cautious, 0) for part in parts), np.zeros((1, 1)))
         unmet_scores = UNMET - np.minimum(shortfall, -UNMET)
         if is_unmet.all():
-            return Reading(unmet_scores, *np.zeros((3, 1, 1), bool)), np.zeros((1, 1), bool)
+            return Screening(unmet_scores, *np.zeros((3, 1, 1), bool)), np.zeros((1, 1), bool)
 
         found = estimation.margins(self._statement.conclusion)
         is_inside = most <= 0
@@ -123,7 +123,7 @@ class StatementScreen(Screen):
             needed = [term for term in self._conditions if term.operator != "or"]
             for term in (self._statement.conclusion, *needed):
                 is_unknown = is_unknown & np.logical_not(estimation.is_undefined(term))
-        return Reading(scores, is_close, is_inside, is_at_open_edge), is_unknown
+        return Screening(scores, is_close, is_inside, is_at_open_edge), is_unknown
 
 
 def _uses(operator: str, term: Term) -> bool:

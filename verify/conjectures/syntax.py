@@ -1,4 +1,4 @@
-"""Reading a statement. Python's parser gives the tree, and only what is listed here is let in.
+"""Screening a statement. Python's parser gives the tree, and only what is listed here is let in.
 
 statement:  relations [for NAME in (LOW, HIGH) | for NAME in edges]... [if conditions]
 """
