@@ -27,7 +27,7 @@ def sample(
         int | None, option("--seed", "S", "Default: a fresh one, which is reported.")
     ] = None,
     out: Annotated[
-        Path | None, option("--out", "FILE", "Spins, 0 or 1, a vertex a column: .npy or .csv.")
+        Path | None, option("--out", "FILE", "Spins, a vertex a column: .npy or .csv.")
     ] = None,
     edges: Annotated[
         Path | None,
@@ -41,14 +41,18 @@ def sample(
     ] = None,
     steps: Annotated[
         int | None,
-        option("--steps", "T", "Steps before each row: sweeps of sw, else single updates."),
+        option("--steps", "T", "Steps of the chain before each row. For sw and scan, sweeps."),
     ] = None,
     burn_in: Annotated[
         int | None, option("--burn-in", "B", "Further steps at the start. Default: 0.")
     ] = None,
     start: Annotated[
         int | None,
-        option("--start", "X", "The value that every vertex or edge starts at. Default: 0."),
+        option(
+            "--start",
+            "X",
+            "The value that every vertex or edge starts at. Default: 0, if the law allows it.",
+        ),
     ] = None,
     runs: Annotated[
         int | None, option("--runs", "R", "Independent runs of the chain. Default: 1.")
@@ -70,8 +74,9 @@ def sample(
     elif steps is None:
         raise InputError("--chain needs --steps, the number of steps to take before each row")
     else:
-        run = {"burn_in": 0, "start": 0, "runs": 1} | run
-        source = chain_source(model, chain, count, seed=seed, keep=keep, **run)
+        run = {"burn_in": 0, "start": None, "runs": 1} | run
+        source, state = chain_source(model, chain, count, seed=seed, keep=keep, **run)
+        run["start"] = int(state[0]) if (state == state[0]).all() else state.tolist()
     save(source, paths, jobs)
 
     files = {name: str(path) for name, path in paths.items()}

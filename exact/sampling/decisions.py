@@ -14,7 +14,7 @@ from exact.base.errors import InputError
 from exact.base.numbers import Flags, Vector
 from exact.models.model import Model
 from exact.sampling.perfect import require_monotone
-from exact.sampling.tables import CERTAIN, Bonds, Network, Pair, Stretches
+from exact.sampling.tables import CERTAIN, Bonds, Pair, Stretches, Wiring
 from exact.sampling.workers import Pulse
 lazy from exact.sampling.kernels.contraction import sweep_each
 lazy from exact.sampling.kernels.edge_update import update_each
@@ -40,8 +40,8 @@ def edge_opens_in_pair(
     rows = np.broadcast_to(states, (*shape, model.m)).flatten().reshape(-1, model.m)
     edges, thresholds = (np.broadcast_to(x, shape).astype(int).flatten() for x in (edge, scaled))
     after = np.empty(len(edges), np.int8)
-    network = Network.of(model, Bonds.of(model))
-    update_each(network, Pair.empty(model), rows, edges, thresholds, after)
+    wiring = Wiring.of(model, Bonds.of(model))
+    update_each(wiring, Pair.empty(model), rows, edges, thresholds, after)
     return _unpaired(after.reshape(shape))
 
 
@@ -57,8 +57,8 @@ def swept_by_contraction(
     """
     states, scaled = np.broadcast_arrays(_paired(model, lower, upper), _scaled(thresholds))
     rows, scaled = (x.flatten().reshape(-1, model.m) for x in (states, scaled))
-    network, room = Network.of(model, Bonds.of(model)), Stretches.empty(model)
-    sweep_each(network, Pair.empty(model), room, rows, scaled, Pulse.new().stop)
+    wiring, room = Wiring.of(model, Bonds.of(model)), Stretches.empty(model)
+    sweep_each(wiring, Pair.empty(model), room, rows, scaled, Pulse.new().stop)
     return _unpaired(rows.reshape(states.shape))
 
 

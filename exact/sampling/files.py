@@ -9,6 +9,7 @@ import shutil
 from collections.abc import Callable, Mapping
 from contextlib import ExitStack
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from threading import Lock
 from typing import Self
@@ -35,7 +36,7 @@ class Layout:
         is_trace = name == "trace"
         shape = (source.rows, len(TRACES)) if is_trace else source.shape(name)
         if path.suffix.lower() == ".npy":
-            dtype, header = np.dtype(float if is_trace else np.int8), io.BytesIO()
+            dtype, header = source.dtype(TRACES[0] if is_trace else name), io.BytesIO()
             described = {"descr": dtype.str, "fortran_order": False, "shape": shape}
             np.lib.format.write_array_header_1_0(header, described)
             return cls(header.getvalue(), shape[1] * dtype.itemsize, np.ndarray.tobytes)
@@ -43,7 +44,8 @@ class Layout:
             raise InputError(f"cannot tell the format of {path}; end its name in .npy or .csv")
         if is_trace:
             return cls(f"{','.join(TRACES)}\n".encode(), len(_TRACE_ROW % (0, 0)), _trace_lines)
-        return cls(b"", max(2 * shape[1], 1), _digit_lines)
+        places = len(str(source.values - 1))
+        return cls(b"", max((places + 1) * shape[1], 1), partial(_digit_lines, places))
 
     def offset(self, row: int) -> int:
         return len(self.header) + row * self.row_bytes
@@ -84,9 +86,14 @@ def _require_room(path: Path, size: int) -> None:
     require_size(size, free, "the file would take {} bytes", f"No more is free for {path}.")
 
 
-def _digit_lines(rows: Vector) -> bytes:
-    text = np.full((len(rows), max(2 * rows.shape[1], 1)), ord(","), np.uint8)
-    text[:, :-1:2] = rows + ord("0")
+def _digit_lines(places: int, rows: Vector) -> bytes:
+    """Each value has that many digits, with zeros in front."""
+    stride = places + 1
+    text = np.full((len(rows), max(stride * rows.shape[1], 1)), ord(","), np.uint8)
+    for place in range(places - 1, 0, -1):
+        rows, digit = np.divmod(rows, 10)
+        text[:, place:-1:stride] = digit + ord("0")
+    text[:, :-1:stride] = rows + ord("0")
     text[:, -1] = ord("\n")
     return text.tobytes()
 

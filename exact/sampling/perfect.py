@@ -34,7 +34,7 @@ from exact.sampling.samples import (
     root_key,
     seed_or_fresh,
 )
-from exact.sampling.tables import Bonds, Forest, Network, Pair, Stretches
+from exact.sampling.tables import Bonds, Forest, Pair, Stretches, Wiring
 from exact.sampling.workers import Meter, Pulse, share_out
 lazy from exact.sampling.kernels.coupling import draw_perfect, time_coalescence
 
@@ -86,13 +86,13 @@ def perfect_source(
 
     def prepare() -> Callable[[Pulse], Fill]:
         bonds = Bonds.of(model)
-        network = Network.of(model, bonds)
+        wiring = Wiring.of(model, bonds)
 
         def fill_for(pulse: Pulse) -> Fill:
             room = Pair.empty(model), _stretches(model), Forest.empty(model)
             typical = np.array([1 + 0.7 * np.log1p(model.m), 0.0])
             return partial(
-                draw_perfect, network, bonds, *room, root_key(seed), printed, typical, pulse
+                draw_perfect, wiring, bonds, *room, root_key(seed), printed, typical, pulse
             )
 
         return fill_for
@@ -114,13 +114,13 @@ def coalescence_times(
     count, printed = whole_number("count", count, 0), _is_printed(schedule)
     require_size(8 * count, MAX_BYTES_IN_MEMORY, "these times take {} bytes", "Ask for fewer.")
     key = root_key(whole_number("the seed", seed, 0))
-    network, times = Network.of(model, Bonds.of(model)), np.empty(count, np.int64)
+    wiring, times = Wiring.of(model, Bonds.of(model)), np.empty(count, np.int64)
 
     def work(shares: Iterator[range], pulse: Pulse) -> None:
         room = Pair.empty(model), _stretches(model)
         for rows in shares:
             time_coalescence(
-                network, *room, key, printed, pulse, rows.start, times[rows.start : rows.stop]
+                wiring, *room, key, printed, pulse, rows.start, times[rows.start : rows.stop]
             )
 
     share_out(work, count, jobs, _meter(count))

@@ -10,6 +10,7 @@ import numpy as np
 from exact.base.errors import InputError, require_size
 from exact.base.numbers import Floats, Integers, Vector, whole_number
 from exact.models.model import Model
+from exact.sampling.tables import is_uniform
 from exact.sampling.workers import Meter, Pulse, share_out
 lazy from exact.sampling.kernels.colouring import observe
 
@@ -30,12 +31,12 @@ class Samples:
 
     @property
     def spins(self) -> Integers:
-        """0 or 1 at each vertex."""
+        """The value at each vertex: 0 or 1, unless a law of your own has more."""
         return self._quantity("spins")
 
     @property
     def edges(self) -> Integers:
-        """The state of each edge: 0 or 1, or in the grand model also 2."""
+        """The state of each edge: 0 or 1, unless the law has more values."""
         return self._quantity("edges")
 
     @property
@@ -59,7 +60,7 @@ class RowSource:
     """`runs` independent runs of `length` rows, one run after another.
 
     `prepare()` builds the shared tables, and its result gives each thread its own `Fill`. That is
-    asked for the rows of a run in order.
+    asked for the rows of a run in order. A vertex or an edge takes one of at most `values` values.
     """
 
     model: Model
@@ -69,6 +70,7 @@ class RowSource:
     keep: tuple[str, ...]
     meter: Meter
     prepare: Callable[[], Callable[[Pulse], Fill]]
+    values: int = 2
 
     @property
     def rows(self) -> int:
@@ -78,6 +80,9 @@ class RowSource:
         widths = {"spins": (self.model.n,), "edges": (self.model.m,)}
         return self.rows, *widths.get(name, ())
 
+    def dtype(self, name: str) -> np.dtype:
+        return np.dtype(float) if name in TRACES else value_type(self.values)
+
     def stream(self, write: Callable[[int, dict[str, Vector]], None], jobs: int | None) -> None:
         """Pass each block to `write(first row, quantities)`, from any thread and in any order."""
         n, m = self.model.n, self.model.m
@@ -86,7 +91,8 @@ class RowSource:
 
         def work(shares: Iterator[range], pulse: Pulse) -> None:
             fill = fill_for(pulse)
-            spins, edges = np.zeros((height, n), np.int8), np.zeros((height, m), np.int8)
+            spins = np.zeros((height, n), self.dtype("spins"))
+            edges = np.zeros((height, m), self.dtype("edges"))
             fill(0, spins[:0], edges[:0])  # Compiles it, even for an empty share.
             for runs in shares:
                 end = runs.stop * self.length
@@ -100,11 +106,10 @@ class RowSource:
         share_out(work, self.runs, jobs, self.meter)
 
     def gather(self, jobs: int | None) -> Samples:
-        types = {name: np.dtype(float if name in TRACES else np.int8) for name in self.keep}
-        size = sum(math.prod(self.shape(name)) * types[name].itemsize for name in self.keep)
+        size = sum(math.prod(self.shape(name)) * self.dtype(name).itemsize for name in self.keep)
         remedy = "Ask for fewer, or let `ising-exact sample` stream them to a file."
         require_size(size, MAX_BYTES_IN_MEMORY, "these samples take {} bytes", remedy)
-        kept = {name: np.empty(self.shape(name), types[name]) for name in self.keep}
+        kept = {name: np.empty(self.shape(name), self.dtype(name)) for name in self.keep}
 
         def write(first: int, block: dict[str, Vector]) -> None:
             for name, rows in kept.items():
@@ -117,7 +122,10 @@ class RowSource:
         if not set(TRACES) & set(self.keep):
             return lambda spins: {}
         ends = self.model.graph.edges.view(np.uint32)
-        log_beta, log_lam = np.array(self.model.log_beta), np.array(self.model.log_lam)
+        log_beta, log_lam = (
+            np.array(logs[:1] if is_uniform(logs) else logs)
+            for logs in (self.model.log_beta, self.model.log_lam)
+        )
 
         def observed(spins: Vector) -> dict[str, Vector]:
             traces = np.empty((len(spins), len(TRACES)))
@@ -125,6 +133,11 @@ class RowSource:
             return dict(zip(TRACES, traces.T, strict=True))
 
         return observed
+
+
+def value_type(values: int) -> np.dtype:
+    """The narrowest signed type for that many values: int8 up to 128."""
+    return np.min_scalar_type(-values)
 
 
 def quantities(keep: str | Collection[str]) -> tuple[str, ...]:

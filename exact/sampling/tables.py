@@ -9,12 +9,36 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
+from exact.base.matrix import Matrix
 from exact.base.numbers import Floats, Vector
 from exact.models.model import Model
 lazy from exact.sampling.kernels.adjacency import assign_slots
 
 CERTAIN = 2**62
 EDGES_PER_WORD, SLOTS_PER_WORD = 64, 32
+STEPS_PER_BLOCK = 256
+LOW_DEGREE = 8
+"""Up to this degree, kernels give every vertex a row of one width, and read it with no branch."""
+_LEAST_WIDTH = 4
+
+type Columns = tuple[int, ...]
+"""0, 1, ... up to a width. The length of a tuple is part of its type, so numba unrolls the loop."""
+
+
+def columns(width: int) -> Columns:
+    """Each width is compiled anew, so the narrowest share one."""
+    return tuple(range(max(width, _LEAST_WIDTH)))
+
+
+class Block(NamedTuple):
+    """Room for the random numbers of some steps, drawn before the first of them is taken."""
+
+    sites: Vector
+    thresholds: Vector
+
+    @classmethod
+    def empty(cls) -> Self:
+        return cls(np.zeros(STEPS_PER_BLOCK, np.uint64), np.zeros(STEPS_PER_BLOCK, np.int64))
 
 
 class Bonds(NamedTuple):
@@ -31,6 +55,38 @@ class Bonds(NamedTuple):
         return cls(u, v, tabulated(_scaled_p, model.log_beta), np.array(model.log_lam))
 
 
+class Subgraphs(NamedTuple):
+    """In the grand model, edges at 0, 1 and 2 weigh q = 1 - 2p, p and p, and odd vertices eta."""
+
+    p: Vector
+    q: Vector
+    eta: Vector
+
+    @classmethod
+    def of(cls, model: Model) -> Self:
+        p, q = -np.expm1(-model.log_beta) / 2, np.exp(-model.log_beta)
+        return cls(p, q, np.tanh(np.abs(model.log_lam) / 2))
+
+
+class Moves(NamedTuple):
+    """A stochastic matrix. Row i has the entries from `first[i]` to `first[i + 1]`, rarest first,
+    so that a small chance keeps its digits. `cuts` are their running totals."""
+
+    first: Vector
+    targets: Vector
+    cuts: Vector
+
+    @classmethod
+    def of(cls, matrix: Matrix) -> Self:
+        order = np.lexsort((matrix.values, matrix.rows))
+        first = np.searchsorted(matrix.rows, np.arange(matrix.shape[0] + 1))
+        chances = np.maximum(matrix.values[order], 0) / matrix.row_sums()[matrix.rows]
+        scaled = np.rint(chances * float(CERTAIN)).astype(np.int64)
+        totals = np.cumsum(scaled)  # These wrap round, but their differences are right.
+        before_the_row = (totals - scaled)[first[matrix.rows]]
+        return cls(first, matrix.columns[order].astype(np.int64), totals - before_the_row)
+
+
 class Adjacency(NamedTuple):
     """Vertex v owns the slots from `first[v]` to `first[v + 1]`. An edge has a slot at each end."""
 
@@ -45,8 +101,16 @@ class Adjacency(NamedTuple):
         assign_slots(model.graph.edges.view(np.uint32), first.copy(), *adjacency[1:])
         return adjacency
 
+    def by_slot(self, on_edges: Vector) -> Vector:
+        """Each edge's value, at both its slots."""
+        if is_uniform(on_edges):
+            return np.full(len(self.neighbour), on_edges[0])
+        on_slots = np.empty(len(self.neighbour), on_edges.dtype)
+        on_slots[self.slots] = on_edges[:, None]
+        return on_slots
 
-class Network(NamedTuple):
+
+class Wiring(NamedTuple):
     """What (45) needs. Turning all of a component's fields round changes no edge's chance, so
     `lam` is the lesser of lambda and 1/lambda. `q` is 1 - p, as a double."""
 
@@ -64,6 +128,40 @@ class Network(NamedTuple):
         q = tabulated(lambda x: np.exp(-x), model.log_beta)
         lam = tabulated(lambda x: np.exp(-np.abs(x)), model.log_lam)
         return cls(bonds.u, bonds.v, bonds.p, q, lam, *Adjacency.of(model))
+
+
+class Sockets(NamedTuple):
+    """What (45) needs on a graph of low degree. Vertex v owns the row of sockets from v * width,
+    and an edge has a socket at each of its `ends`. The rest is as in `Wiring`."""
+
+    ends: Vector
+    p: Vector
+    q: Vector
+    lam: Vector
+    columns: Columns
+
+    @classmethod
+    def of(cls, model: Model, wiring: Wiring) -> Self:
+        row, vertices = columns(model.graph.max_degree), model.graph.edges
+        ends = vertices.astype(np.int64) * len(row) + (wiring.slots - wiring.first[vertices])
+        return cls(ends.astype(np.uint32), wiring.p, wiring.q, wiring.lam, row)
+
+
+class Plugs(NamedTuple):
+    """An edge set, and room to search it. A socket `leads` to the other end of its edge if that is
+    open, and otherwise back to its own vertex."""
+
+    leads: Vector
+    mark: Vector
+    queue: Vector
+    stamp: Vector
+
+    @classmethod
+    def empty(cls, model: Model, sockets: Sockets) -> Self:
+        width = len(sockets.columns)
+        leads = np.repeat(np.arange(model.n, dtype=np.uint32), width)
+        queue = np.empty(2 * (model.n + width), np.uint32)
+        return cls(leads, np.zeros(model.n, np.uint32), queue, counters()[0])
 
 
 class Pair(NamedTuple):
@@ -138,8 +236,12 @@ def counters() -> Vector:
 
 def tabulated(function: Callable[[Floats], Vector], values: Floats) -> Vector:
     """`function(values)`, worked out only once if the model has one value for all."""
-    is_uniform = values.strides == (0,)
-    return np.full(len(values), function(values[:1])) if is_uniform else function(values)
+    return np.full(len(values), function(values[:1])) if is_uniform(values) else function(values)
+
+
+def is_uniform(values: Vector) -> bool:
+    """Whether there are some values, and they are all the same."""
+    return len(values) > 0 and bool((values == values[0]).all())
 
 
 def _scaled_p(log_beta: Floats) -> Vector:

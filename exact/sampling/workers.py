@@ -29,6 +29,17 @@ class Pulse(NamedTuple):
         return cls(np.zeros(1, np.uint8), *counters())
 
 
+class Itinerary(NamedTuple):
+    """Each run leaves `start`, takes `burn_in` steps, and then gives a row every `steps` steps,
+    `length` rows in all."""
+
+    seed: int
+    length: int
+    burn_in: int
+    steps: int
+    start: Vector
+
+
 class Meter(NamedTuple):
     """Which count of the pulse is shown as progress, and where it will end if that is known."""
 
@@ -51,7 +62,8 @@ def share_out(
         while not stop[0]:
             with lock:
                 begin = taken
-                taken = end = begin - (begin - count) // (_SHARES_PER_THREAD * threads)
+                size, rest = divmod(count - begin, _SHARES_PER_THREAD * threads)
+                taken = end = begin + size + (rest > 0)
             if begin == end:
                 return
             yield range(begin, end)

@@ -17,7 +17,7 @@ from exact.models.model import Model
 from exact.sampling.decisions import edge_opens, edge_opens_in_pair, swept_by_contraction
 from exact.sampling.kernels.draws import draw
 from exact.sampling.kernels.edge_update import update_each
-from exact.sampling.tables import CERTAIN, Bonds, Network, Pair
+from exact.sampling.tables import CERTAIN, Bonds, Pair, Wiring
 from exact.strategies import LAMBDAS, graphs, models
 
 SMALL = graphs(max_vertices=6, min_edges=1, max_edges=7)
@@ -119,8 +119,8 @@ def test_the_marks_of_old_searches_are_cleared_when_the_stamps_run_out():
     states, edges = random.random((400, 32)) < 0.5, random.integers(32, size=400)
     pair, after = Pair.empty(model), np.empty(400, np.int8)
     pair.stamp[0], pair.mark[:] = 2**32 - 4, random.integers(2, 6, 16)
-    network, halves = Network.of(model, Bonds.of(model)), np.full(400, CERTAIN // 2)
-    update_each(network, pair, 3 * states.astype(np.int8), edges, halves, after)
+    wiring, halves = Wiring.of(model, Bonds.of(model)), np.full(400, CERTAIN // 2)
+    update_each(wiring, pair, 3 * states.astype(np.int8), edges, halves, after)
     np.testing.assert_array_equal(after > 0, edge_opens(model, states, edges, 0.5))
 
 

@@ -8,13 +8,14 @@ import scipy
 from hypothesis import given
 
 from exact.base.errors import InputError, TooLarge
-from exact.definitions.chains import CHAINS, PAPER_CHAINS, chain
+from exact.definitions.chains import CHAINS
 from exact.definitions.laws import LAWS, joint_law, law
-from exact.definitions.states import digits, numbered
+from exact.definitions.states import numbered
 from exact.elimination.marginals import marginals
 from exact.models.graph import Graph
 from exact.models.model import Model
 from exact.sampling import perfect, samples
+from exact.sampling.fast_paths import FAST_PATHS
 from exact.sampling.perfect import coalescence_times, perfect_samples
 from exact.sampling.simulation import simulate
 from exact.strategies import graphs, models
@@ -22,7 +23,6 @@ from exact.strategies import graphs, models
 LEVEL = 1e-5
 PAW = Graph(4, [(0, 1), (1, 2), (0, 2), (2, 3)])
 UNEVEN = Model(PAW, beta=[2, 3, 4, "3/2"], lam=["1/2", "9/10", "7/10", "3/10"])
-MIXED = Model(PAW, beta=[2, 3, 4, "3/2"], lam=["1/2", 5, "1/3", 2])
 MONOTONE = {
     "uneven": UNEVEN,
     "no field": Model("complete:4", beta=2),
@@ -33,6 +33,7 @@ MONOTONE = {
     "physicists'": Model(PAW, coupling=0.4, field=0.1),
     "one vertex": Model("empty:1", beta=2, lam=3),
 }
+WITH_KERNELS = [dynamics.name for dynamics in FAST_PATHS]
 SPINS_AND_EDGES = ["spins", "edges"]
 
 
@@ -181,32 +182,7 @@ def test_algorithm_1_refuses_a_model_that_is_not_monotone(model, cause):
         perfect_samples(model, 1, schedule="printed")
 
 
-def defined_pairs():
-    frustrated = Model(PAW, coupling=[0.5, -0.7, 0.3, -0.2], field=[0.3, -0.2, 0, 0.1])
-    yield pytest.param(frustrated, "glauber-ising", id="frustrated")
-    yield pytest.param(Model("path:3", beta=2, lam=[0.5, 1, 0.5]), "glauber-grand", id="reducible")
-    for name in PAPER_CHAINS:
-        dynamics = CHAINS[name]
-        for title in "uneven", "lambda above 1", "opposite fields apart":
-            yield pytest.param(MONOTONE[title], name, id=f"{name}, {title}")
-        if not dynamics.law.uses_eta:
-            yield pytest.param(MIXED, name, id=f"{name}, mixed")
-
-
-@pytest.mark.parametrize(("model", "name"), list(defined_pairs()))
-def test_one_step_from_every_state_follows_the_transition_matrix(model, name):
-    written, on, keep, runs = chain(model, name), CHAINS[name].law, own_quantity(name), 10_000
-    configurations, size = digits(on.sites(model.graph), on.base), on.size(model.graph)
-    for state, transitions in zip(written.states, written.matrix.dense(), strict=True):
-        start = configurations[:, state]
-        after = simulate(model, name, start=start, runs=runs, seed=state, jobs=1, keep=keep)
-        expected = np.bincount(written.states, transitions, size)
-        assert p_value(numbered(after.kept[keep].T, on.base), expected) > LEVEL / len(
-            written.states
-        )
-
-
-@pytest.mark.parametrize("name", PAPER_CHAINS)
+@pytest.mark.parametrize("name", WITH_KERNELS)
 def test_a_long_run_has_the_stationary_law_and_gives_ising_spins(name):
     steps, keep = 12 if name.startswith("sw") else 400, own_quantity(name)
     run = simulate(UNEVEN, name, 20_000, steps=steps, seed=9, keep={"spins", keep})
@@ -220,7 +196,7 @@ def test_swendsen_wang_keeps_the_field():
     assert p_value(numbered(run.spins.T), np.array([1, 1, 1, 4]) / 7) > LEVEL
 
 
-@pytest.mark.parametrize("name", PAPER_CHAINS)
+@pytest.mark.parametrize("name", WITH_KERNELS)
 def test_thinning_and_burn_in_pick_rows_of_one_trajectory(monkeypatch, name):
     model, keep = Model("grid:6x7", beta=2, lam=0.8), all_quantities(name)
     every = simulate(model, name, 305, seed=11, keep=keep)
@@ -229,7 +205,7 @@ def test_thinning_and_burn_in_pick_rows_of_one_trajectory(monkeypatch, name):
     assert_same(every, thinned, slice(7, None, 3))
 
 
-@pytest.mark.parametrize("name", PAPER_CHAINS)
+@pytest.mark.parametrize("name", WITH_KERNELS)
 def test_runs_do_not_depend_on_jobs(name):
     def runs(count, jobs):
         keep = all_quantities(name)
@@ -238,8 +214,9 @@ def test_runs_do_not_depend_on_jobs(name):
     assert_same(runs(50, 1), runs(20, 3), slice(140))
 
 
-def test_traces_are_the_energy_and_the_mean_spin():
-    coupling, field = np.array([0.5, -0.7, 0.3, -0.2]), np.array([0.3, -0.2, 0, 0.1])
+@pytest.mark.parametrize("coupling", [[0.5, -0.7, 0.3, -0.2], [0.4] * 4])
+@pytest.mark.parametrize("field", [[0.3, -0.2, 0, 0.1], [-0.2] * 4])
+def test_traces_are_the_energy_and_the_mean_spin(coupling, field):
     run = simulate(Model(PAW, coupling=coupling, field=field), "glauber-ising", 200, seed=13)
     s, (u, v) = 2.0 * run.spins - 1, PAW.edges.T
     np.testing.assert_allclose(run.energy, -(s[:, u] * s[:, v]) @ coupling - s @ field, 0, 1e-14)

@@ -19,7 +19,8 @@ def percolate(bonds: Bonds, forest: Forest, spins: Vector, key: int) -> None:
     for i in range(uint64(len(forest.open))):
         word = uint64(0)
         for e in range(i * _WORD, min((i + _ONE) * _WORD, uint64(len(p)))):
-            word |= uint64((spins[u[e]] == spins[v[e]]) & (threshold(key, e) < p[e])) << e % _WORD
+            opens = (spins[u[e]] == spins[v[e]]) & (threshold(key, e) < p[e])
+            word |= uint64(opens) << (e % _WORD)
         forest.open[i] = word
 
 
@@ -34,12 +35,13 @@ def open_edges(forest: Forest, edges: Vector) -> None:
 
 @inline
 def open_if(forest: Forest, e: int, condition: bool) -> None:
-    forest.open[uint64(e) // _WORD] |= uint64(condition) << uint64(e) % _WORD
+    forest.open[uint64(e) // _WORD] |= uint64(condition) << (uint64(e) % _WORD)
 
 
 @inline
 def is_open(forest: Forest, e: int) -> bool:
-    return bool(forest.open[uint64(e) // _WORD] >> uint64(e) % _WORD & _ONE)
+    word = forest.open[uint64(e) // _WORD]
+    return bool((word >> (uint64(e) % _WORD)) & _ONE)
 
 
 @step
@@ -90,14 +92,25 @@ def heads(log_odds: float, r: float) -> bool:
 def observe(
     ends: Vector, log_beta: Vector, log_lam: Vector, rows: Vector, observed: Vector
 ) -> None:
-    """The energy and the magnetisation of each row of spins."""
+    """The energy and the magnetisation of each row of spins. A parameter with one value for all
+    is given once, and then its terms are counted, which is quicker than adding doubles."""
+    m, n = len(ends), rows.shape[1]
     for i in range(len(rows)):
         spins = rows[i]
-        log_weight, ones = 0.0, 0
-        for e in range(len(ends)):
-            log_weight += log_beta[e] * (0.5 - (spins[ends[e, 0]] ^ spins[ends[e, 1]]))
-        for v in range(len(spins)):
-            log_weight += log_lam[v] * (spins[v] - 0.5)
+        log_weight, ones, cut = 0.0, 0, 0
+        for v in range(n):
             ones += spins[v]
+        if len(log_beta) == 1:
+            for e in range(m):
+                cut += spins[ends[e, 0]] ^ spins[ends[e, 1]]
+            log_weight += log_beta[0] * (m / 2 - cut)
+        else:
+            for e in range(m):
+                log_weight += log_beta[e] * (0.5 - (spins[ends[e, 0]] ^ spins[ends[e, 1]]))
+        if len(log_lam) == 1:
+            log_weight += log_lam[0] * (ones - n / 2)
+        else:
+            for v in range(n):
+                log_weight += log_lam[v] * (spins[v] - 0.5)
         observed[i, 0] = 0.0 - log_weight
-        observed[i, 1] = (2 * ones - len(spins)) / len(spins)
+        observed[i, 1] = (2 * ones - n) / n

@@ -12,7 +12,7 @@ from exact.base.numbers import Vector
 from exact.sampling.kernels.colouring import join
 from exact.sampling.kernels.edge_update import OPEN, get, opens, put
 from exact.sampling.kernels.machine import inline, is_raised, kernel, step
-from exact.sampling.tables import Network, Pair, Stretches
+from exact.sampling.tables import Pair, Stretches, Wiring
 
 WAS_OPEN, IS_OPEN, UNDECIDED = 1, 2, 4
 """The bits of an edge's `fate`."""
@@ -23,36 +23,37 @@ _UNNAMED = 2**32 - 1
 
 
 @inline
-def set_threshold(network: Network, room: Stretches, e: int, r: int) -> None:
+def set_threshold(wiring: Wiring, room: Stretches, e: int, r: int) -> None:
     """The edge will open if t is below its limit."""
-    room.limit[e] = (network.p[e] - r) / (r * network.q[e])
+    room.limit[e] = (wiring.p[e] - r) / (r * wiring.q[e])
 
 
 @step
 def finish_sweep(
-    network: Network, pair: Pair, room: Stretches, begin: int, same: bool, stop: Vector
+    wiring: Wiring, pair: Pair, room: Stretches, begin: int, same: bool, stop: Vector
 ) -> None:
     """Update the edges from `begin` on, in both sets of the pair. If they are the `same`, once."""
-    m, n = len(network.p), len(network.lam)
+    m, n = len(wiring.p), len(wiring.lam)
     for level in range(1 if same else 2):
         count = 0
         for e in range(m):
-            was = get(network, pair, e) >> level & 1
-            surely, maybe = (
-                (room.limit[e] > 1, room.limit[e] > 0) if e >= begin else (was > 0, False)
-            )
+            was = (get(wiring, pair, e) >> level) & 1
+            if e >= begin:
+                surely, maybe = room.limit[e] > 1, room.limit[e] > 0
+            else:
+                surely, maybe = was > 0, False
             fate = WAS_OPEN * was + IS_OPEN * surely + UNDECIDED * (maybe > surely)
             room.fate[e] = fate
-            room.links[count, 0], room.links[count, 1] = network.u[e], network.v[e]
+            room.links[count, 0], room.links[count, 1] = wiring.u[e], wiring.v[e]
             room.links[count, 2] = e
             count += fate != 0
         for v in range(n):
-            room.weight[v] = network.lam[v]
+            room.weight[v] = wiring.lam[v]
         _decide_all(room, count, n, stop)
         changed = OPEN if same else 1 << level
         for e in range(begin, m):
-            state = changed * (room.fate[e] & IS_OPEN != 0)
-            put(network, pair, e, get(network, pair, e) & ~changed | state)
+            state = changed * ((room.fate[e] & IS_OPEN) != 0)
+            put(wiring, pair, e, (get(wiring, pair, e) & ~changed) | state)
 
 
 @inline
@@ -98,7 +99,7 @@ def _contract(room: Stretches, depth: int, begin: int, end: int) -> None:
     for i in range(room.stack[depth, 0], room.stack[depth + 1, 0]):
         needed = WAS_OPEN * (i >= begin) + IS_OPEN * (i < end)
         room.listed[count] = i
-        count += room.fate[links[i, 2]] & needed == needed
+        count += (room.fate[links[i, 2]] & needed) == needed
     for i in range(count):
         join(parent, links[room.listed[i], 0], links[room.listed[i], 1])
     for v in range(len(weight)):
@@ -146,14 +147,14 @@ def _reduce(room: Stretches, depth: int, begin: int, end: int) -> bool:
 
 @kernel
 def sweep_each(
-    network: Network, pair: Pair, room: Stretches, states: Vector, thresholds: Vector, stop: Vector
+    wiring: Wiring, pair: Pair, room: Stretches, states: Vector, thresholds: Vector, stop: Vector
 ) -> None:
     for i in range(len(states)):
         same = True
         for e in range(states.shape[1]):
-            put(network, pair, e, states[i, e])
-            set_threshold(network, room, e, thresholds[i, e])
+            put(wiring, pair, e, states[i, e])
+            set_threshold(wiring, room, e, thresholds[i, e])
             same &= states[i, e] % OPEN == 0
-        finish_sweep(network, pair, room, 0, same, stop)
+        finish_sweep(wiring, pair, room, 0, same, stop)
         for e in range(states.shape[1]):
-            states[i, e] = get(network, pair, e)
+            states[i, e] = get(wiring, pair, e)

@@ -10,7 +10,7 @@ from exact.sampling.kernels.contraction import finish_sweep, set_threshold
 from exact.sampling.kernels.draws import choice, draw, threshold
 from exact.sampling.kernels.edge_update import LOWER_BITS, get, update
 from exact.sampling.kernels.machine import inline, is_raised, kernel, step
-from exact.sampling.tables import SLOTS_PER_WORD, Bonds, Forest, Network, Pair, Stretches
+from exact.sampling.tables import SLOTS_PER_WORD, Bonds, Forest, Pair, Stretches, Wiring
 from exact.sampling.workers import Pulse
 
 NEVER = -1
@@ -21,7 +21,7 @@ _SEARCH_BUDGET = 8
 
 @step
 def couple(
-    network: Network,
+    wiring: Wiring,
     pair: Pair,
     room: Stretches | None,
     key: int,
@@ -32,11 +32,12 @@ def couple(
     """Run the empty and the full edge set from time -steps to 0. Returns how many steps they took
     to meet, or `NEVER`. A step updates one random edge if `printed`, and otherwise all in turn.
     Without `room` there is no contraction, and numba compiles none."""
-    m = len(network.p)
+    m = len(wiring.p)
     whole, rest = divmod(2 * m, SLOTS_PER_WORD)
     for i in range(whole):
         pair.bits[i] = ~LOWER_BITS
-    pair.bits[whole] = ~LOWER_BITS & (uint64(1) << uint64(2 * rest)) - uint64(1)
+    in_use = (uint64(1) << uint64(2 * rest)) - uint64(1)
+    pair.bits[whole] = ~LOWER_BITS & in_use
     if m == 0:
         return 0
     met, budget = NEVER, _UNLIMITED if room is None else _SEARCH_BUDGET
@@ -44,11 +45,11 @@ def couple(
         now = draw(key, t)
         begin = choice(now, m, m) if printed else 0
         end = begin + 1 if printed else m
-        reached = _update_while_cheap(network, pair, now, begin, end, budget, pulse.stop)
+        reached = _update_while_cheap(wiring, pair, now, begin, end, budget, pulse.stop)
         if room is not None and reached < end:
             for e in range(reached, end):
-                set_threshold(network, room, e, threshold(now, e))
-            finish_sweep(network, pair, room, reached, met != NEVER, pulse.stop)
+                set_threshold(wiring, room, e, threshold(now, e))
+            finish_sweep(wiring, pair, room, reached, met != NEVER, pulse.stop)
         if is_raised(pulse.stop):
             return NEVER
         if met == NEVER and (t == 1 or not printed) and _agree(pair.bits):
@@ -59,7 +60,7 @@ def couple(
 
 @inline
 def _update_while_cheap(
-    network: Network, pair: Pair, key: int, begin: int, end: int, budget: int, stop: Vector
+    wiring: Wiring, pair: Pair, key: int, begin: int, end: int, budget: int, stop: Vector
 ) -> int:
     """Update edges in turn until their searches cost more than contraction would. Returns the
     first edge left. A head start keeps one unlucky search from ending it."""
@@ -67,21 +68,21 @@ def _update_while_cheap(
     for e in range(begin, end):
         if pair.effort[0] > budget * e or is_raised(stop):
             return e
-        update(network, pair, e, threshold(key, e), network.q[e])
+        update(wiring, pair, e, threshold(key, e), wiring.q[e])
     return end
 
 
 @inline
 def _agree(bits: Vector) -> bool:
     for word in bits:  # noqa: SIM110 (numba compiles no generator)
-        if (word ^ word >> uint64(1)) & LOWER_BITS:
+        if (word ^ (word >> uint64(1))) & LOWER_BITS:
             return False
     return True
 
 
 @kernel
 def draw_perfect(
-    network: Network,
+    wiring: Wiring,
     bonds: Bonds,
     pair: Pair,
     room: Stretches | None,
@@ -104,14 +105,14 @@ def draw_perfect(
         steps = 1 if printed else math.ceil(1.25 * typical[0])
         met = NEVER
         while met == NEVER:
-            met = couple(network, pair, room, key, steps, printed, pulse)
+            met = couple(wiring, pair, room, key, steps, printed, pulse)
             if is_raised(pulse.stop):
                 return
             steps *= 2
         typical[1] = min(typical[1] + 1, 16)
         typical[0] += (met - typical[0]) / typical[1]
-        for e in range(len(network.p)):
-            edges[i, e] = get(network, pair, e) != 0
+        for e in range(len(wiring.p)):
+            edges[i, e] = get(wiring, pair, e) != 0
         open_edges(forest, edges[i])
         colour(bonds, forest, draw(key, 0), spins[i])
         pulse.rows[0] += 1
@@ -119,7 +120,7 @@ def draw_perfect(
 
 @kernel
 def time_coalescence(
-    network: Network,
+    wiring: Wiring,
     pair: Pair,
     room: Stretches | None,
     seed: int,
@@ -133,7 +134,7 @@ def time_coalescence(
         key = draw(seed, first + i)
         too_few, enough, steps = -1, NEVER, 0
         while enough == NEVER or enough - too_few > 1:
-            if couple(network, pair, room, key, steps, printed, pulse) == NEVER:
+            if couple(wiring, pair, room, key, steps, printed, pulse) == NEVER:
                 too_few = steps
             else:
                 enough = steps

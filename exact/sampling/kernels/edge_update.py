@@ -13,7 +13,7 @@ from numba import int64, uint64
 
 from exact.base.numbers import Vector
 from exact.sampling.kernels.machine import inline, kernel, prefetch, step, trailing_zeros
-from exact.sampling.tables import SLOTS_PER_WORD, Network, Pair
+from exact.sampling.tables import SLOTS_PER_WORD, Pair, Plugs, Wiring
 
 LOWER, UPPER = 0, 1
 CLOSED, UPPER_ONLY, OPEN = 0, 2, 3
@@ -28,21 +28,21 @@ def opens(x: float, y: float, stake: float, margin: float) -> bool:
 
 
 @inline
-def update(network: Network, pair: Pair, e: int, r: int, q: float) -> None:
-    margin, stake = float(network.p[e] - r), r * q
+def update(wiring: Wiring, pair: Pair, e: int, r: int, q: float) -> None:
+    margin, stake = float(wiring.p[e] - r), r * q
     state = OPEN * (stake < margin)
     if (margin > 0) & (stake >= margin):
-        state = _searched(network, pair, e, stake, margin)
-    put(network, pair, e, state)
+        state = _searched(wiring, pair, e, stake, margin)
+    put(wiring, pair, e, state)
 
 
 @step
-def _searched(network: Network, pair: Pair, e: int, stake: float, margin: float) -> int:
+def _searched(wiring: Wiring, pair: Pair, e: int, stake: float, margin: float) -> int:
     """What opens in the lower set opens in the upper, and a search that met no difference between
     the two speaks for both. So once they agree, they cost no more than one."""
-    put(network, pair, e, CLOSED)
+    put(wiring, pair, e, CLOSED)
     for level in range(2):
-        is_open, differs = _search(network, pair, e, level, stake, margin)
+        is_open, differs = _search(wiring, pair, e, level, stake, margin)
         if is_open:
             return OPEN if level == LOWER else UPPER_ONLY
         if not differs:
@@ -52,14 +52,14 @@ def _searched(network: Network, pair: Pair, e: int, stake: float, margin: float)
 
 @inline
 def _search(
-    network: Network, pair: Pair, e: int, level: int, stake: float, margin: float
+    wiring: Wiring, pair: Pair, e: int, level: int, stake: float, margin: float
 ) -> tuple[bool, bool]:
     """Whether e opens, and whether the two sets differed anywhere that the search looked.
 
     The two ends take turns, a word of slots at a time, so that a hub cannot hold the search up.
     """
-    first, lam, mark, queue = network.first, network.lam, pair.mark, pair.queue
-    u, v = network.u[e], network.v[e]
+    first, lam, mark, queue = wiring.first, wiring.lam, pair.mark, pair.queue
+    u, v = wiring.u[e], wiring.v[e]
     mine = fresh_stamps(pair)
     mark[u], mark[v] = mine, mine + 1
     x, head, tail, slot, end = lam[u], uint64(0), uint64(0), uint64(first[u]), first[u + _ONE]
@@ -72,12 +72,12 @@ def _search(
             return True, differences != 0
         word, slots = window(pair, slot, end)
         pair.effort[0] += 1
-        differences |= (word ^ word >> _ONE) & LOWER_BITS
-        word = word >> uint64(level) & LOWER_BITS
+        differences |= (word ^ (word >> _ONE)) & LOWER_BITS
+        word = (word >> uint64(level)) & LOWER_BITS
         while word:
-            w = network.neighbour[slot + (trailing_zeros(word) >> _ONE)]
+            w = wiring.neighbour[slot + (trailing_zeros(word) >> _ONE)]
             word &= word - _ONE
-            prefetch(network.neighbour, first[w])
+            prefetch(wiring.neighbour, first[w])
             if mark[w] == mine ^ 1:
                 return True, differences != 0
             is_new = mark[w] != mine
@@ -106,12 +106,12 @@ def window(pair: Pair, slot: int, end: int) -> tuple[int, int]:
     """The bits of the slots from `slot` up to `end` or the end of the word, and how many slots."""
     offset = slot % _WORD
     slots = min(end - slot, _WORD - offset)
-    mask = ~uint64(0) >> _TWO * (_WORD - slots)
-    return pair.bits[slot // _WORD] >> _TWO * offset & mask, slots
+    mask = ~uint64(0) >> (_TWO * (_WORD - slots))
+    return (pair.bits[slot // _WORD] >> (_TWO * offset)) & mask, slots
 
 
 @inline
-def fresh_stamps(pair: Pair) -> int:
+def fresh_stamps(pair: Pair | Plugs) -> int:
     """An even number such that no vertex is marked with it or with the next."""
     if pair.stamp[0] >= _LAST_STAMP:
         pair.stamp[0] = 0
@@ -122,26 +122,27 @@ def fresh_stamps(pair: Pair) -> int:
 
 
 @inline
-def put(network: Network, pair: Pair, e: int, state: int) -> None:
+def put(wiring: Wiring, pair: Pair, e: int, state: int) -> None:
     for side in range(2):
-        slot = uint64(network.slots[e, side])
+        slot = uint64(wiring.slots[e, side])
         shift = _TWO * (slot % _WORD)
         others = pair.bits[slot // _WORD] & ~(uint64(OPEN) << shift)
-        pair.bits[slot // _WORD] = others | uint64(state) << shift
+        pair.bits[slot // _WORD] = others | (uint64(state) << shift)
 
 
 @inline
-def get(network: Network, pair: Pair, e: int) -> int:
-    slot = uint64(network.slots[e, 0])
-    return int64(pair.bits[slot // _WORD] >> _TWO * (slot % _WORD)) & OPEN  # type: ignore[no-any-return]
+def get(wiring: Wiring, pair: Pair, e: int) -> int:
+    slot = uint64(wiring.slots[e, 0])
+    shift = _TWO * (slot % _WORD)
+    return int64(pair.bits[slot // _WORD] >> shift) & OPEN  # type: ignore[no-any-return]
 
 
 @kernel
 def update_each(
-    network: Network, pair: Pair, states: Vector, edges: Vector, thresholds: Vector, out: Vector
+    wiring: Wiring, pair: Pair, states: Vector, edges: Vector, thresholds: Vector, out: Vector
 ) -> None:
     for i in range(len(states)):
         for e in range(states.shape[1]):
-            put(network, pair, e, states[i, e])
-        update(network, pair, edges[i], thresholds[i], network.q[edges[i]])
-        out[i] = get(network, pair, edges[i])
+            put(wiring, pair, e, states[i, e])
+        update(wiring, pair, edges[i], thresholds[i], wiring.q[edges[i]])
+        out[i] = get(wiring, pair, edges[i])

@@ -61,6 +61,18 @@ def _prefetch(_: Any, array: Any, index: Any) -> Any:
     return numba.void(array, index), emit
 
 
+def _high_product(_: Any, first: Any, second: Any) -> Any:
+    """The upper 64 bits of the product of two unsigned words."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        wide = ir.IntType(128)
+        product = builder.mul(*(builder.zext(word, wide) for word in arguments))
+        return builder.trunc(builder.lshr(product, wide(64)), ir.IntType(64))
+
+    return numba.uint64(numba.uint64, numba.uint64), emit
+
+
+high_product = intrinsic(_high_product)
 prefetch = intrinsic(_prefetch)
 trailing_zeros = intrinsic(_trailing_zeros)
 is_raised = intrinsic(_is_raised)

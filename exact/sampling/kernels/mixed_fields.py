@@ -18,29 +18,29 @@ from exact.sampling.kernels.edge_update import (
     window,
 )
 from exact.sampling.kernels.machine import step, trailing_zeros
-from exact.sampling.tables import Network, Pair
+from exact.sampling.tables import Pair, Wiring
 
 
 @step
 def update_in_any_field(
-    network: Network, log_lam: Vector, pair: Pair, e: int, r: int, q: float
+    wiring: Wiring, log_lam: Vector, pair: Pair, e: int, r: int, q: float
 ) -> None:
-    margin, stake = float(network.p[e] - r), r * q
-    put(network, pair, e, CLOSED)
+    margin, stake = float(wiring.p[e] - r), r * q
+    put(wiring, pair, e, CLOSED)
     opens = margin > 0
     if opens and stake > 0:
-        u, v = network.u[e], network.v[e]
-        x, joined = _cluster_field(network, log_lam, pair, u, v)
+        u, v = wiring.u[e], wiring.v[e]
+        x, joined = _cluster_field(wiring, log_lam, pair, u, v)
         if not joined:
-            y, _ = _cluster_field(network, log_lam, pair, v, u)
+            y, _ = _cluster_field(wiring, log_lam, pair, v, u)
             log_t = _log_cosh((x - y) / 2) - _log_cosh((x + y) / 2)
             opens = log_t < math.log(margin) - math.log(stake)
-    put(network, pair, e, OPEN * opens)
+    put(wiring, pair, e, OPEN * opens)
 
 
 @step
 def _cluster_field(
-    network: Network, log_lam: Vector, pair: Pair, source: int, target: int
+    wiring: Wiring, log_lam: Vector, pair: Pair, source: int, target: int
 ) -> tuple[float, bool]:
     """log lambda^C for the cluster of `source`, unless it holds `target`; and whether it does."""
     stamp, field, head, tail = fresh_stamps(pair), 0.0, 0, 1
@@ -49,12 +49,12 @@ def _cluster_field(
         v = pair.queue[head]
         head += 1
         field += log_lam[v]
-        slot, end = uint64(network.first[v]), network.first[v + 1]
+        slot, end = uint64(wiring.first[v]), wiring.first[v + 1]
         while slot < end:
             word, slots = window(pair, slot, end)
             word &= LOWER_BITS
             while word:
-                w = network.neighbour[slot + trailing_zeros(word) // uint64(2)]
+                w = wiring.neighbour[slot + trailing_zeros(word) // uint64(2)]
                 word &= word - uint64(1)
                 if pair.mark[w] != stamp:
                     pair.queue[tail], pair.mark[w] = w, stamp

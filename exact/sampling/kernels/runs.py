@@ -1,31 +1,29 @@
-"""What the kernels of all the chains share: which steps of which run each row takes."""
+"""What the kernels of all the chains share: which steps of which run each row takes.
 
-from typing import NamedTuple
+A kernel fills the rows numbered from `first`, and leaves its state ready for the next call. Step t
+of a run takes all its randomness from `draw(run, t)`.
+"""
 
 from exact.base.numbers import Vector
 from exact.sampling.kernels.draws import draw
-from exact.sampling.kernels.machine import inline
-from exact.sampling.workers import Pulse
-
-
-class Plan(NamedTuple):
-    """Each run leaves `start`, takes `burn_in` steps, and then gives a row every `steps` steps."""
-
-    seed: int
-    length: int
-    burn_in: int
-    steps: int
-    start: Vector
-    wants_spins: bool
-    pulse: Pulse
+from exact.sampling.kernels.machine import inline, is_raised
+from exact.sampling.workers import Itinerary, Pulse
 
 
 @inline
-def leg(plan: Plan, row: int) -> tuple[int, int, int]:
+def leg(itinerary: Itinerary, row: int) -> tuple[int, int, int]:
     """The run's key and the steps that lead to this row. They begin at 0 if it starts a run."""
-    run, place = divmod(row, plan.length)
-    end = plan.burn_in + (place + 1) * plan.steps
-    return draw(plan.seed, run), end - plan.steps if place else 0, end
+    run, place = divmod(row, itinerary.length)
+    end = itinerary.burn_in + (place + 1) * itinerary.steps
+    begin = end - itinerary.steps if place else 0
+    return draw(itinerary.seed, run), begin, end
+
+
+@inline
+def must_stop_after(pulse: Pulse, steps: int) -> bool:
+    """Count the steps as done, and say whether the work has been called off."""
+    pulse.steps[0] += steps
+    return bool(is_raised(pulse.stop))
 
 
 @inline
@@ -36,5 +34,6 @@ def reading_key(run: int, time: int) -> int:
 
 @inline
 def copy(source: Vector, target: Vector) -> None:
-    for i in range(len(source)):
+    """As much as both have room for."""
+    for i in range(min(len(source), len(target))):
         target[i] = source[i]
