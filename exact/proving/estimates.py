@@ -1,4 +1,4 @@
-"""Rough values at a point. They choose what to try, and decide nothing."""
+"""Rough values at a point, and test functions. They choose what to try, and decide nothing."""
 
 import math
 
@@ -72,3 +72,22 @@ def whole_numbers(function: Floats, bits: int) -> list[int]:
         round(value)
         for value in (function / max(typical, abs(function).max() * 1e-200) * 2.0**bits).tolist()
     ]
+
+
+def site_values(walk: Walk) -> list[list[int]]:
+    """For each bit of the states' numbers, its value in each state."""
+    states = walk.states.tolist()
+    return [[state >> i & 1 for state in states] for i in range(max(states).bit_length())]
+
+
+def site_counts(leaf: Gap) -> list[list[int]]:
+    """The number of sites at 1. For edges, also with the bridges left out.
+
+    With no field a bridge is independent of the other edges, so it is no part of a slow function.
+    """
+    graph, masks = leaf.x.graph, [-1]
+    if leaf.dynamics.law.on_edges:
+        edges, parts = np.arange(graph.m), graph.components().max()
+        bridges = sum(1 << e for e in range(graph.m) if graph.components(edges != e).max() > parts)
+        masks += [~bridges] if bridges else []
+    return [[(state & mask).bit_count() for state in leaf.walk.states.tolist()] for mask in masks]

@@ -44,7 +44,7 @@ class Gap(Expression):
         return not strict or self.walk.is_irreducible()
 
 
-_MOST_COMPARED_STATES = 256
+_MOST_COMPARED_STATES = 128
 _WORK_PER_ENTRY = 20
 SHORTCUT = "shortcut"
 """The key in `Field.cache` of the prover's quicker way to a walk. The checker has none."""

@@ -16,7 +16,7 @@ from flint import fmpq
 
 from exact.proving.budget import Meter
 from exact.proving.cells import Cell
-from exact.proving.estimates import MAX_DENSE_STATES, Probe, whole_numbers
+from exact.proving.estimates import MAX_DENSE_STATES, Probe, site_counts, site_values, whole_numbers
 from exact.proving.expressions import (
     ABOVE,
     BELOW,
@@ -46,6 +46,7 @@ _FEW_SOURCES = 3
 _SHORT = 1000
 """For a function with no more terms, a constant between it and the gap is tried first."""
 _FEW_COORDINATES = 2
+_FEW_STATES = 64
 _SAMPLES = 24
 _CORNERS = 100
 _ROUNDING = fmpq(1, 10**9)
@@ -75,9 +76,9 @@ class Search:
             reach = (2, 5, 20)[i % 3]
             yield tuple(fmpq(2) ** random.randint(-reach, reach) for _ in range(dimension))
 
-    def _corners(self) -> Iterator[Coordinates]:
+    def _corners(self, large: int) -> Iterator[Coordinates]:
         """Points with each coordinate small, 1 or large, where subdivision is slow to look."""
-        random, sizes = Random(0), [fmpq(1, 4096), fmpq(1), fmpq(4096)]
+        random, sizes = Random(0), [fmpq(1, large), fmpq(1), fmpq(large)]
         for _ in range(_CORNERS):
             yield tuple(random.choices(sizes, k=self.cell.dimension))
 
@@ -175,12 +176,10 @@ class Search:
         walk = leaf.walk
         tests: list[Any] = []
         if self.cell.dimension:
-            states = walk.states.tolist()
-            tests = [[state >> i & 1 for state in states] for i in range(max(states).bit_length())]
-            # One site's quotient has few denominators, which counts where coordinates are many.
-            count = [state.bit_count() for state in states]
-            tests.insert(0 if self.cell.dimension <= _FEW_COORDINATES else len(tests), count)
-        if 1 < len(walk.law) <= (MAX_DENSE_STATES if not self.cell.dimension else 64):
+            sites, counts = site_values(walk), site_counts(leaf)
+            # One site's quotient has few denominators, which matters where coordinates are many.
+            tests = counts + sites if self.cell.dimension <= _FEW_COORDINATES else sites + counts
+        if 1 < len(walk.law) <= (MAX_DENSE_STATES if not self.cell.dimension else _FEW_STATES):
             slowest = self.centre.slowest(walk)[1]
             tests.append(whole_numbers(slowest, bits=6 if self.cell.dimension else 50))
         tests = [test for test in tests if len(set(test)) > 1]
@@ -233,10 +232,12 @@ class Search:
             return
         if not needed.is_constant and len(needed.polynomial) <= _SHORT:
             if self.cell.dimension > _FEW_COORDINATES and len(self._probes) < _CORNERS:
-                self._probes += map(Probe, self._corners())
+                self._probes += map(Probe, self._corners(4096))
             ceiling = rounded_up(max(needed.at(point) for point in self.samples()) * fmpq(9, 8), 4)
             if 0 < ceiling < self._below(first) * fmpq(3, 4):
                 yield {id(first): Bound(self.field.number(ceiling))}
+        if len(needed.polynomial) > _SHORT and self.cell.path and len(self._probes) == 1:
+            self._probes += map(Probe, islice(dict.fromkeys(self._corners(32)), 9))
         if not needed.is_constant:
             for probe in self._probes:
                 if probe.exactly(needed) > probe.value(stand_in(first)) + _ROUNDING:

@@ -18,6 +18,7 @@ from exact.proving.goals import Search
 from exact.proving.signs import Unsettled
 from exact.proving.splitting import halving, settling
 
+_CLEARLY_TRUE = fmpq(1, 10**6)
 _LEADS_TRIED = 3
 _MOST_HALVINGS = 10
 
@@ -136,7 +137,7 @@ def _after_failure(
     axes = [axis for axis in range(cell.dimension) if _moves(search.values.values(), axis)]
     halvable = any(isinstance(leaf, Gap) for leaf, _ in leaves) and search.leads
     if axes and halvable and len(cell.path) < _MOST_HALVINGS:
-        return halving(cell, axes)
+        return halving(cell, axes, search.leads[0])
     return Region(_described(cell), reason, leads)
 
 
@@ -158,7 +159,9 @@ def violated(point: Point, statement: Statement, meter: Meter | None = None) -> 
                 if isinstance(margin, Function):
                     if (-margin).shown(not strict):
                         return goal.label
-                elif search.proof(-margin, not strict):
+                elif search.centre.value(margin) < _CLEARLY_TRUE and search.proof(
+                    -margin, not strict
+                ):
                     return goal.label
     except Undecided, ZeroDivisionError:
         return None

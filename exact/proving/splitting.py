@@ -1,7 +1,12 @@
 """Where to split a cell."""
 
+from flint import fmpq
+
 from exact.proving.cells import Cell, Split
 from exact.proving.signs import Polynomial, Signs, factored, written
+from exact.proving.subdivision import Coordinates
+
+_MOST_BITS = 8
 
 
 def settling(polynomial: Polynomial, signs: Signs) -> Split | None:
@@ -30,8 +35,10 @@ def settling(polynomial: Polynomial, signs: Signs) -> Split | None:
     return {"sign": written(unsettled)}
 
 
-def halving(cell: Cell, axes: list[int]) -> Split:
-    """A split at 1 along whichever of the axes has been split least."""
+def halving(cell: Cell, axes: list[int], lead: Coordinates) -> Split:
+    """A split along the axis that has been split least, between the centre and a lead."""
     axis = min(axes, key=lambda axis: sum(split.get("at") == axis for split, _ in cell.path))
-    one = [["1", *[0] * cell.dimension]]
-    return {"at": axis, "top": one, "bottom": one}
+    bits = lead[axis].p.bit_length() - lead[axis].q.bit_length()
+    root = fmpq(2) ** max(-_MOST_BITS, min(bits // 2, _MOST_BITS))
+    top, bottom = ([[str(number), *[0] * cell.dimension]] for number in (root.p, root.q))
+    return {"at": axis, "top": top, "bottom": bottom}
