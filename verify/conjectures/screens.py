@@ -14,7 +14,7 @@ import numpy as np
 
 from exact.base.errors import TooLarge
 from exact.base.numbers import Flags, Floats, Number
-from exact.definitions.chains import CHAINS
+from exact.definitions.chains import CHAINS, Dynamics
 from exact.models.graph import Graph
 from exact.models.model import Model
 from exact.screening.batch import Batch
@@ -198,17 +198,21 @@ class _FromBatch(Solver):
     gaps: Callable[[str], Floats]
     row: int
 
-    def gap(self, x: ModelCase, chain: str, effort: Effort) -> tuple[Number, bool]:
-        if effort is Effort.SCREEN and self._has(x, chain) and np.isnan(self.gaps(chain)[self.row]):
+    def gap(self, x: ModelCase, chain: str | Dynamics, effort: Effort) -> tuple[Number, bool]:
+        if (
+            effort is Effort.SCREEN
+            and self._has(x, chain)
+            and np.isnan(self.gaps(str(chain))[self.row])
+        ):
             effort = Effort.CERTIFIED
         return super().gap(x, chain, effort)
 
-    def estimated_gap(self, x: ModelCase, chain: str) -> float:
-        if self._has(x, chain) and not np.isnan(estimate := self.gaps(chain)[self.row]):
+    def estimated_gap(self, x: ModelCase, chain: str | Dynamics) -> float:
+        if self._has(x, chain) and not np.isnan(estimate := self.gaps(str(chain))[self.row]):
             return float(estimate)
         return super().estimated_gap(x, chain)
 
-    def _has(self, x: ModelCase, chain: str) -> bool:
+    def _has(self, x: ModelCase, chain: str | Dynamics) -> bool:
         return x.model is self.model and chain in CHAINS
 
 

@@ -85,6 +85,7 @@ class Case(ABC):
         joined = copy.copy(other)
         joined.effort, joined.rng = self.effort, self.rng
         joined.cache, joined.caveats, joined.enclosures = self.cache, self.caveats, self.enclosures
+        joined.guard_integers()
         return joined
 
     def random_rational(self, low: Any, high: Any, *, steps: int = 60) -> fmpq:

@@ -2,18 +2,20 @@
 
 import copy
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from random import Random
 from typing import Any, Self
 
 from flint import arb
 
 from exact.base.errors import TooLarge
-from exact.base.numbers import Number, Vector
+from exact.base.numbers import Number, Vector, as_fmpq
+from exact.certify.absolute import certified_absolute_gap
 from exact.certify.algebraic import algebraic_gap
 from exact.certify.enclosure import certified_gap
-from exact.definitions.chains import Chain, Dynamics, dynamics_named
+from exact.definitions.chains import Chain, Dynamics, dynamics_named, dynamics_on
 from exact.definitions.joint import Joint
 from exact.definitions.laws import Law, joint_size, law_named, require_tabulable
 from exact.mixing import mixing_times
@@ -22,8 +24,10 @@ from exact.models.model import Model
 from exact.models.parameters import Parameters
 from exact.models.sources import as_graph
 from exact.spectra.gaps import gap
+from exact.theory.quantities import entropy_contraction, spectral_independence
 from verify.sweeps.cases import Case, Effort, shared, short
 from verify.sweeps.settings import uneven
+from verify.sweeps.whole import Whole, plain_graph
 
 FLOAT_GAP_ERROR = 1e-10
 _MAX_SPELLED_SITES = 200
@@ -34,13 +38,13 @@ class GraphCase(Case):
 
     def __init__(self, graph: Any) -> None:
         super().__init__()
-        self.graph: Graph = as_graph(graph)
+        self.graph: Graph = plain_graph(as_graph(graph))
         self.n, self.m = self.graph.n, self.graph.m
 
     @property
     @shared
     def parameters(self) -> Parameters:
-        return Parameters.symbolic(self.graph)
+        return Parameters.symbolic(plain_graph(self.graph))
 
     @property
     def beta(self) -> Vector:
@@ -94,7 +98,7 @@ class GraphCase(Case):
 class Solver:
     """Where a case gets its gaps and mixing times. This one uses the fast methods."""
 
-    def gap(self, x: ModelCase, chain: str, effort: Effort) -> tuple[Number, bool]:
+    def gap(self, x: ModelCase, chain: str | Dynamics, effort: Effort) -> tuple[Number, bool]:
         """The gap, and whether it is rigorous. A chain too large for the effort gets less."""
         if effort is Effort.EXACT:
             with suppress(TooLarge):
@@ -106,12 +110,29 @@ class Solver:
         estimate = self.estimated_gap(x, chain)
         return arb(estimate, estimate * FLOAT_GAP_ERROR), False
 
-    def estimated_gap(self, x: ModelCase, chain: str) -> float:
+    def estimated_gap(self, x: ModelCase, chain: str | Dynamics) -> float:
         """The gap in doubles."""
         return gap(x.model, chain)
 
-    def mixing_times(self, x: ModelCase, chain: str, epsilons: Sequence[Any]) -> list[int]:
+    def mixing_times(
+        self, x: ModelCase, chain: str | Dynamics, epsilons: Sequence[Any]
+    ) -> list[int]:
         return mixing_times(x.model, chain, epsilons)
+
+    def absolute_gap(
+        self, x: ModelCase, chain: str | Dynamics, effort: Effort
+    ) -> tuple[Number, bool]:
+        """As `gap`. A down-up walk has no negative eigenvalue, so its two gaps are one."""
+        if dynamics_on(x.model, chain).is_down_up:
+            return x.solved_gap(self, chain, effort)
+        bounds = certified_absolute_gap(x.model, chain)
+        return as_fmpq(bounds.lower) if bounds.lower == bounds.upper else bounds.ball, True
+
+    def spectral_independence(self, x: ModelCase, law: str | Law) -> Number:
+        return spectral_independence(x.model, law, arithmetic="rational")
+
+    def entropy_contraction(self, x: ModelCase, chain: str | Dynamics) -> arb:
+        return entropy_contraction(x.model, chain).ball
 
 
 class ModelCase(GraphCase):
@@ -121,7 +142,18 @@ class ModelCase(GraphCase):
 
     def __init__(self, model: Model) -> None:
         super().__init__(model.graph)
-        self.model = model
+        self.model = self._plain_model = model
+
+    def guard_integers(self) -> None:
+        super().guard_integers()
+        self.model = copy.copy(self._plain_model)
+        vars(self.model)["graph"] = self.graph
+
+    def _unguarded(self) -> Self:
+        """For a solver, whose methods are written for machine integers."""
+        twin = copy.copy(self)
+        twin.model, twin.graph = self._plain_model, plain_graph(self.graph)
+        return twin
 
     def solved_by(self, solver: Solver) -> Self:
         """The same case with another solver, which also serves the cases beside it."""
@@ -138,7 +170,7 @@ class ModelCase(GraphCase):
     @property
     @shared
     def parameters(self) -> Parameters:
-        return Parameters.from_model(self.model, "rational")
+        return Parameters.from_model(self._plain_model, "rational")
 
     @property
     @shared
@@ -151,26 +183,47 @@ class ModelCase(GraphCase):
         """The chain in rationals, from its definition."""
         dynamics = dynamics_named(name)
         require_tabulable(dynamics.entries(self.graph), self.model, "rational", dynamics.name)
-        return dynamics.define(self.parameters)
+        return guarded_chain(dynamics.define(self.parameters))
 
     def gap(self, chain: str | Dynamics) -> Number:
         """The spectral gap: a ball, or an exact number where a tie has to be decided."""
-        value, rigorous = self.solved_gap(self.solver, str(chain), self.effort)
+        return self._noted(*self.solved_gap(self.solver, chain, self.effort))
+
+    def absolute_gap(self, chain: str | Dynamics) -> Number:
+        """1 less the largest modulus of an eigenvalue other than the first, for any chain."""
+        return self._noted(*self._solved(self.solver.absolute_gap, chain, self.effort))
+
+    def spectral_independence(self, law: str | Law) -> Number:
+        """The largest sum of one site's influences on the others, over every pinning. Exact."""
+        return self._solved(self.solver.spectral_independence, law)
+
+    def entropy_contraction(self, chain: str | Dynamics) -> arb:
+        """The least share of relative entropy that a step removes, as a ball that starts at 0.
+
+        Its upper end is the share for the hardest start found. So a lower bound on the share can
+        be refuted, but never confirmed.
+        """
+        share: arb = self._solved(self.solver.entropy_contraction, chain)
+        return share
+
+    def _noted(self, value: Number, rigorous: bool) -> Number:
         if not rigorous:
             self.caveats.add(f"gaps of large chains in floating point, to {FLOAT_GAP_ERROR:g}")
         return value
 
     @shared
-    def solved_gap(self, solver: Solver, chain: str, effort: Effort) -> tuple[Number, bool]:
-        return solver.gap(self, chain, effort)
+    def solved_gap(
+        self, solver: Solver, chain: str | Dynamics, effort: Effort
+    ) -> tuple[Number, bool]:
+        return solver.gap(self._unguarded(), chain, effort)
+
+    @shared
+    def _solved(self, method: Callable[..., Any], *arguments: Any) -> Any:
+        return method(self._unguarded(), *arguments)
 
     def mixing_times(self, chain: str | Dynamics, *epsilons: Any) -> list[arb]:
         """Whole numbers. They are balls because enclosures, not rationals, establish them."""
-        return list(map(arb, self._solved_times(self.solver, str(chain), epsilons)))
-
-    @shared
-    def _solved_times(self, solver: Solver, chain: str, epsilons: Sequence[Any]) -> list[int]:
-        return solver.mixing_times(self, chain, epsilons)
+        return list(map(arb, self._solved(self.solver.mixing_times, chain, epsilons)))
 
     def mixing_time(self, chain: str | Dynamics, epsilon: Any = "1/4") -> arb:
         return self.mixing_times(chain, epsilon)[0]
@@ -179,7 +232,7 @@ class ModelCase(GraphCase):
         """This model with some part replaced."""
         return self.beside(
             on(
-                self.graph if graph is None else graph,
+                plain_graph(self.graph if graph is None else graph),
                 beta=self.beta if beta is None else beta,
                 lam=self.lam if lam is None else lam,
             )
@@ -202,6 +255,11 @@ class ModelCase(GraphCase):
         )
         values = [f"{name} {_listed(numbers.rationals())}" for name, numbers in given if numbers]
         return ", ".join([graph_name(self.graph), *values])
+
+
+def guarded_chain(chain: Chain) -> Chain:
+    """With numbers of states that cannot wrap around."""
+    return replace(chain, states=chain.states.view(Whole), middle=chain.middle.view(Whole))
 
 
 def on(graph: Any, **parameters: Any) -> ModelCase:

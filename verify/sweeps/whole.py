@@ -54,6 +54,7 @@ class WholeGraph(Graph):
 
     def __init__(self, graph: Graph) -> None:
         vars(self).update(labels=graph.labels, edges=graph.edges.view(Whole), name=graph.name)
+        vars(self)["_plain"] = plain_graph(graph)
 
     @cached_property
     def degrees(self) -> Integers:
@@ -61,6 +62,11 @@ class WholeGraph(Graph):
 
     def components(self, edges: Any = slice(None)) -> Integers:
         return super().components(edges).view(Whole)
+
+
+def plain_graph[G](graph: G) -> G:
+    """The graph without the guard, which would only slow the library's own code."""
+    return vars(graph)["_plain"] if isinstance(graph, WholeGraph) else graph
 
 
 def _plain(operand: Any) -> Any:
