@@ -118,7 +118,7 @@ ROWS = [
         ours(TRUE, 7, jobs=2, journal=True),
         Baseline("one core", ours(TRUE, 7, journal=True)),
         agree=lambda two, one: two == one and two.coverage.searched == {"7": 1044},
-        speedup=1.8,
+        speedup=1.9,
         threads=2,
     ),
 ]

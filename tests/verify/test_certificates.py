@@ -91,7 +91,7 @@ def test_an_altered_certificate_is_not_valid(change, command, tmp_path):
 @pytest.mark.parametrize(
     "change",
     [
-        {"format": 2},
+        {"format": 3},
         {"source": "pickle"},
         {"claim": "exec(n) > 0"},
         {"source": "suite", "claim": "lemma-99"},

@@ -19,13 +19,15 @@ from exact.certify.algebraic import Algebraic
 from exact.models.formats import read_text
 from exact.models.formats.model_json import parse_json
 from verify.catalogue import built_in
+from verify.certificates.needs import Needs
 from verify.conjectures.statement import Statement
 from verify.language.comparison import Comparison, Status, as_ball
 from verify.language.declaration import Claim
 from verify.running.judge import Judge
 from verify.sweeps.cases import Case, Effort
 
-FORMAT = 1
+FORMAT = 2
+"""Format 2 adds `needs`, and proofs. A refutation that needs nothing is written in format 1."""
 MAX_EXACT_BITS = 200
 _DIGITS = (12, 24, 48, 96, 300)
 _IMPLIED = {"<": "<="}
@@ -86,6 +88,7 @@ class Certificate:
     free: dict[str, str] = field(default_factory=dict)
     seed: int = 0
     """Of the check's random numbers, if it draws any."""
+    needs: Needs | None = None
 
     def to_json(self) -> dict[str, Any]:
         return {key: value for key, value in asdict(self).items() if value or key == "witness"}
@@ -103,11 +106,14 @@ def certificate_for(claim: Claim, case: Case, seed: int, *, printed: bool = Fals
     witness = case.witness()
     free, sides = witness.pop("free", {}), Sides.of(found[0])
     if isinstance(claim.check, Statement):
-        return Certificate(FORMAT, "statement", claim.check.text, witness, sides, free)
+        text, needs = claim.check.text, Needs.of(claim.check)
+        return Certificate(
+            FORMAT if needs else 1, "statement", text, witness, sides, free, 0, needs
+        )
     if printed:
-        return Certificate(FORMAT, "erratum", claim.id, witness, sides, free, seed)
+        return Certificate(1, "erratum", claim.id, witness, sides, free, seed)
     source: Any = "suite" if built_in().get(claim.id) is claim else "file"
-    return Certificate(FORMAT, source, claim.id, witness, sides, free, seed)
+    return Certificate(1, source, claim.id, witness, sides, free, seed)
 
 
 def violations(comparisons: Iterable[Comparison]) -> list[Comparison]:
@@ -130,8 +136,8 @@ def read_certificate(given: Path | str | Mapping[str, Any]) -> Certificate:
     try:
         content = given if text is None else parse_json(text)
         version = content.get("format") if isinstance(content, Mapping) else None
-        if isinstance(version, int) and version != FORMAT:
-            raise InputError(f"it has format {version}; this version reads {FORMAT}")
+        if isinstance(version, int) and not 1 <= version <= FORMAT:
+            raise InputError(f"it has format {version}; this version reads up to {FORMAT}")
         certificate = msgspec.convert(content, Certificate)
         assert isinstance(content, Mapping)
         for part, known in ((content, certificate), (content["violation"], certificate.violation)):

@@ -12,6 +12,7 @@ from verify.catalogue import built_in, select
 from verify.certificates.by_definition import ByDefinition
 from verify.certificates.certificate import Certificate, Sides, read_certificate, violations
 from verify.certificates.witnesses import Outside, case_of
+from verify.conjectures.quantities import MISUSES
 from verify.conjectures.statement import statement
 from verify.language.comparison import Comparison, Status
 from verify.language.declaration import Claim
@@ -35,7 +36,8 @@ class Recheck:
 def recheck(certificate: Path | str | Mapping[str, Any], *claims: Path | str | Claim) -> Recheck:
     """Whether the witness is in the claim's domain, refutes it, and gives the recorded sides.
 
-    For a claim of your own, pass it or its Python file. A certificate never makes code run.
+    For a claim of your own, pass it or its Python file. A certificate never makes code run,
+    so a law or a chain of your own must have been defined already.
 
     >>> from verify import search
     >>> recheck(search("gap(sw) >= 1/2").certificate).valid
@@ -56,6 +58,8 @@ def recheck(certificate: Path | str | Mapping[str, Any], *claims: Path | str | C
 
 def _claim_of(stored: Certificate, given: tuple[Path | str | Claim, ...]) -> Claim:
     if stored.source == "statement":
+        if stored.needs:
+            stored.needs.require_loaded()
         with naming("the certificate's claim"):
             return statement(stored.claim)
     own = [item if isinstance(item, Claim) else str(item) for item in given]
@@ -79,7 +83,7 @@ def _verdict(claim: Claim, case: Case, stored: Certificate) -> tuple[bool, str]:
     for effort in (Effort.CERTIFIED, Effort.EXACT):
         try:
             found = judge.comparisons(claim, case, effort, changes)
-        except TooLarge, Undecided:
+        except (TooLarge, Undecided, *MISUSES):
             raise
         except Exception as error:
             if effort is Effort.EXACT:

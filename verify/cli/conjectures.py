@@ -1,5 +1,8 @@
 """`search` and `recheck`."""
 
+import os
+import shlex
+from collections.abc import Sequence
 from contextlib import nullcontext, suppress
 from pathlib import Path
 from typing import Annotated
@@ -21,6 +24,15 @@ lazy from verify.views.search import print_recheck, print_search
 
 class _NothingToWrite(Exception):
     """Leaves `written` without touching the file."""
+
+
+def recheck_command(certificate: Path | None, words: Sequence[str] = ()) -> str:
+    """With the file of claims among the words, and the files of `--define`."""
+    claims = [word for word in words if word.endswith(".py")]
+    command = ["ising-verify", "recheck", str(certificate), *claims]
+    for script in scripts.loaded():
+        command += ["--define", os.path.relpath(script.source.path)]
+    return shlex.join(command)
 
 
 def search(
@@ -87,7 +99,8 @@ def search(
         print_json(worst.to_json() | ({"claims": each} if len(each) > 1 else {}))
     else:
         for result in results:
-            print_search(result)
+            is_written = certificate and result is worst and result.certificate
+            print_search(result, recheck_command(certificate, words) if is_written else "")
     raise typer.Exit(worst.exit_status)
 
 

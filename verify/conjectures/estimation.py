@@ -17,8 +17,8 @@ from exact.models.graph import Graph
 from exact.screening.batch import Batch
 from verify.conjectures import intervals
 from verify.conjectures.intervals import Intervals, around, excess
-from verify.conjectures.quantities import QUANTITIES
-from verify.conjectures.rigorous import Evaluation, Undefined, without_edge
+from verify.conjectures.quantities import MISUSES, QUANTITIES, Estimates
+from verify.conjectures.rigorous import Evaluation, Undefined, subject_on, without_edge
 from verify.conjectures.terms import PARAMETERS, PROPERTIES, Term
 from verify.language.comparison import as_ball
 from verify.sweeps.cases import Effort
@@ -145,26 +145,42 @@ class Estimation:
         if name in QUANTITIES:
             key = term, self.bound.get(term.edge_variable or "")
             if key not in self.known:
-                quantity = QUANTITIES[name]
-                estimates = quantity.estimate(self._changed(term.operands), term.value)
-                self.known[key] = around(estimates[:, None], quantity.error)
+                self.known[key] = around(self._quantity(term)[:, None], QUANTITIES[name].error)
             return self.known[key]
         return intervals.applied(name, [self.number(operand) for operand in term.operands])
 
-    def _changed(self, changes: tuple[Term, ...]) -> Batch:
+    def _quantity(self, term: Term) -> Floats:
+        """A misuse may be at a point that fails a condition, so the rigorous side looks into it."""
+        try:
+            subject = subject_on(self.batch.graph, term)
+            estimate = QUANTITIES[term.operator].estimate
+            return estimate(self._changed(term), subject, term.value.epsilon)
+        except (Undefined, *MISUSES):
+            return np.full(len(self.batch), np.nan)
+
+    def _changed(self, term: Term) -> Estimates:
         graph, values = self.batch.graph, {"beta": self.batch.beta, "lambda": self.batch.lam}
-        for change in changes:
+        for change in term.changes:
             if change.operator == "without":
                 graph = without_edge(graph, edge := self.bound[f"edge {change.value}"])
                 values["beta"] = np.delete(values["beta"], edge, axis=1)
                 continue
             name = change.operator.removeprefix("set ")
             new = replace(self, bound={**self.bound, name: values[name]}).number(change.operands[0])
-            # A weight of exactly 1 changes which chains are defined, so rounding must not move it.
-            middle = np.where((new.low <= 1) & (new.high >= 1), 1, new.middle)
-            is_accurate = new.high - new.low <= _CHANGE_ERROR * abs(middle)
-            values[name] = np.where(is_accurate, middle, np.nan) + np.zeros_like(values[name])
-        return Batch(graph, values["beta"], values["lambda"])
+            values[name] = _doubles(new) + np.zeros_like(values[name])
+        settings = {
+            key: _doubles(self.number(value))[:, 0]
+            for key, value in term.settings.items()
+            if value.varies
+        }
+        return Estimates(graph, values["beta"], values["lambda"], settings)
+
+
+def _doubles(parameter: Intervals) -> Floats:
+    """A weight of exactly 1 changes which chains are defined, so rounding must not move it."""
+    middle = np.where((parameter.low <= 1) & (parameter.high >= 1), 1, parameter.middle)
+    is_accurate = parameter.high - parameter.low <= _CHANGE_ERROR * abs(middle)
+    return np.where(is_accurate, middle, np.nan)
 
 
 def either(first: Residual, second: Residual, *, nearest: bool) -> Residual:

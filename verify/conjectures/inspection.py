@@ -1,6 +1,7 @@
 """What becomes of one graph: it is explored, and what the screen sees is put to the judge."""
 
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from operator import attrgetter
@@ -9,22 +10,26 @@ import numpy as np
 
 from exact.base.errors import TooLarge
 from exact.base.numbers import Floats
+from exact.definitions.laws import Law
 from exact.models.formats.graph6 import format_graph6
 from exact.models.graph import Graph
 from verify.conjectures.climbing import Peak
 from verify.conjectures.confirmation import FEW_STATES, Confirmer
-from verify.conjectures.cube import Cube
+from verify.conjectures.cube import Cube, sample
 from verify.conjectures.domain import Domain
 from verify.conjectures.exploration import ROUND, Explorer
 from verify.conjectures.findings import Findings, Lead, unnamed
+from verify.conjectures.quantities import Subject
 from verify.conjectures.screens import UNMET, Screen
 from verify.conjectures.solving import solving_cost
+from verify.conjectures.statement import Statement
 from verify.conjectures.statement_screen import screen_for
 from verify.language.declaration import Claim
 from verify.sweeps.hypotheses import first_unmet
 from verify.sweeps.model_cases import GraphCase
 
 FEWEST_POINTS = 12
+TRIAL_POINTS = 4
 MICROSECONDS = {7: 25_000, 8: 8_000, 9: 4_000}
 """The default work on a graph falls as graphs of its size grow many. Any other size has this:"""
 USUAL_MICROSECONDS = 100_000
@@ -73,6 +78,18 @@ class Inspector:
             return _cost(screen) * self.points_on(screen)
         except TooLarge:
             return 0
+
+    def try_definitions(self, graphs: Iterable[Graph]) -> None:
+        """Meet a misuse at once, before a graph too small to show it can end the search."""
+        check = self.claim.check
+        if not isinstance(check, Statement) or all(map(_is_trusted, check.subjects())):
+            return
+        for graph in graphs:
+            if not first_unmet(self.claim.assumes, GraphCase(graph)):
+                screen = self.screen(graph)
+                with suppress(TooLarge):
+                    screen.cost()
+                    screen.read(sample(screen.blocks, graph, TRIAL_POINTS, self.seed))
 
     def inspect_all(self, graphs: Iterable[Graph]) -> Findings:
         findings = Findings()
@@ -136,6 +153,10 @@ class Inspector:
         else:
             visit.take(visit.explorer.rounds(look.points))
         return visit.findings(briefly=look.part is not None)
+
+
+def _is_trusted(subject: Subject) -> bool:
+    return not subject.is_plain and (isinstance(subject, Law) or subject.is_down_up)
 
 
 def _cost(screen: Screen) -> float:

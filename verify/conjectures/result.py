@@ -51,6 +51,8 @@ class Search:
     """The side that should be smaller over the other, if both are positive."""
     reason: str = ""
     """Why the search is undecided."""
+    caveat: str = ""
+    """Which quantity was only bounded, if any."""
 
     @property
     def exit_status(self) -> int:

@@ -15,9 +15,10 @@ from exact.base.numbers import Number
 from exact.certify.algebraic import Algebraic
 from exact.mixing import NeverMixes
 from exact.models.graph import Graph
-from verify.conjectures.quantities import QUANTITIES
+from verify.conjectures.quantities import QUANTITIES, Subject
 from verify.conjectures.terms import COUNTS, PARAMETERS, PROPERTIES, Term
 from verify.language.comparison import Comparison, Status, as_ball, at_most, equal, less
+from verify.sweeps.model_cases import GraphCase
 
 MAX_EXACT_BITS = 2**16
 MAX_PRODUCT = 100
@@ -34,6 +35,12 @@ class Undefined(ArithmeticError):
 
 def constant(term: Term) -> Number:
     return Evaluation(None).number(term)
+
+
+def subject_on(graph: Graph, quantity: Term) -> Subject:
+    """The chain or the law of a quantity, with the parameters that the graph settles."""
+    settled = [key for key, value in quantity.settings.items() if not value.varies]
+    return Evaluation(GraphCase(graph) if settled else None).subject(quantity, settled)
 
 
 def without_edge(graph: Graph, edge: int) -> Graph:
@@ -92,15 +99,25 @@ class Evaluation:
             return self._quantity(term)
         return _applied(name, [self.number(operand) for operand in term.operands])
 
-    def _quantity(self, term: Term) -> Number:
-        quantity = QUANTITIES[term.operator]
-        x = self._changed(term.operands) if term.operands else self.x
+    def subject(self, quantity: Term, keys: Iterable[str]) -> Subject:
+        """The chain or the law of a quantity, with those of its own parameters set."""
+        settings = frozendict((key, self.number(quantity.settings[key])) for key in keys)
         try:
-            quantity.require_defined(x.model, term.value.name)
+            return QUANTITIES[quantity.operator].subject(quantity.value.name, settings)
         except InputError as reason:
             raise Undefined(reason) from None
+
+    def _quantity(self, term: Term) -> Number:
+        quantity = QUANTITIES[term.operator]
+        x = self._changed(term.changes) if term.changes else self.x
+        subject = self.subject(term, term.settings)
         try:
-            return quantity.exact(x, term.value)
+            subject.require_defined(x.model)
+        except InputError as reason:
+            if not quantity.is_formula:
+                raise Undefined(reason) from None
+        try:
+            return quantity.exact(x, subject, term.value.epsilon)
         except NeverMixes as reason:
             raise Undefined(reason) from None
 

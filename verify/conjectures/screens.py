@@ -20,6 +20,7 @@ from exact.models.model import Model
 from exact.screening.batch import Batch
 from verify.conjectures.domain import Domain
 from verify.conjectures.estimation import TIE, Residual
+from verify.conjectures.quantities import MISUSES
 from verify.language.comparison import Comparison, Status, as_ball
 from verify.language.declaration import Claim
 from verify.running.judge import Judge
@@ -179,6 +180,8 @@ class Screen:
             except Exception as error:
                 if effort is Effort.SCREEN:
                     continue
+                if isinstance(error, MISUSES):
+                    raise
                 if isinstance(error, TooLarge):
                     self.log.too_large.append(str(error))
                 problem = f"the check raised {type(error).__name__} on {x}: {error}"

@@ -3,7 +3,7 @@
 import math
 import time
 from collections.abc import Generator, Iterable, Iterator
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import replace
 from itertools import chain, islice
 from pathlib import Path
@@ -22,8 +22,10 @@ from verify.conjectures.findings import Findings, Lead
 from verify.conjectures.graphs import GraphStream
 from verify.conjectures.inspection import TASK_MICROSECONDS, TIGHT, Inspector, Look
 from verify.conjectures.naming import claims_named
+from verify.conjectures.quantities import MISUSES
 from verify.conjectures.result import FORMAT, Coverage, Search
 from verify.conjectures.shrinking import on_fewer_sites
+from verify.conjectures.statement import Statement
 from verify.language.declaration import Claim
 from verify.running.workers import Workers
 
@@ -32,6 +34,7 @@ TASK_GRAPHS = 256
 LOCAL_GRAPHS, LOCAL_MICROSECONDS = 52, 1_500_000
 """Most false statements fall before workers could start, so this much is done without them."""
 
+TRIAL_VERTICES = 3
 SHRINKING_VERTICES = 6
 KEPT_SHARE, KEPT_SECONDS = 0.2, 20
 """At most this much of a time limit is kept for the second look."""
@@ -72,6 +75,8 @@ def search(
     deadline, stream = time.monotonic() + seconds, GraphStream(max_vertices, graphs)
     last_call = deadline - min(KEPT_SHARE * seconds, KEPT_SECONDS)
     inspector = Inspector(claim, Domain.of(claim), seed, points)
+    if stream.max_vertices:
+        inspector.try_definitions(atlas(min(stream.max_vertices, TRIAL_VERTICES)))
 
     with Workers(jobs, scheduler, journal) as workers:
         team = _Team(inspector, workers)
@@ -85,7 +90,8 @@ def search(
             team.look_again(found, math.inf if found.refuted else deadline)
             smallest = found.refuted
             if smallest and graphs is not None:
-                smallest = team.in_the_atlas(smallest)
+                with suppress(*MISUSES):  # A definition may be meant only for the graphs given.
+                    smallest = team.in_the_atlas(smallest)
 
     coverage = Coverage(
         source=str(stream),
@@ -101,6 +107,8 @@ def search(
         reached=dict(sorted(found.reached.items())),
     )
     result = Search(FORMAT, claim.statement, "survived", seed, coverage)
+    if isinstance(claim.check, Statement):
+        result = replace(result, caveat=claim.check.caveat)
     with show_progress(False):
         if not (found.refuted and smallest):
             return conclusions.unrefuted(result, inspector, found)

@@ -19,6 +19,7 @@ from verify.conjectures.cube import ParameterBlock
 from verify.conjectures.domain import Exact
 from verify.conjectures.findings import Lead
 from verify.conjectures.inspection import Inspector
+from verify.conjectures.quantities import MISUSES
 from verify.conjectures.screens import Screen
 
 MICROSECONDS_A_MOVE = 200_000
@@ -31,10 +32,17 @@ def on_fewer_sites(inspector: Inspector, lead: Lead) -> Lead:
     while True:
         point = inspector.domain.doubles(lead.graph, [lead.point])[0]
         smaller = _deletions(lead.graph, point)
-        climbs = (inspector.inspect(graph, near).refuted for graph, near in smaller)
+        climbs = (_refuted_near(inspector, graph, near) for graph, near in smaller)
         if (found := next(filter(None, climbs), None)) is None:
             return lead
         lead = found
+
+
+def _refuted_near(inspector: Inspector, graph: Graph, near: Floats) -> Lead | None:
+    try:
+        return inspector.inspect(graph, near).refuted
+    except MISUSES:  # A definition may be meant only for the graphs that the search was given.
+        return None
 
 
 def _deletions(graph: Graph, point: Floats) -> Iterator[tuple[Graph, Floats]]:

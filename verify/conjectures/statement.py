@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 from itertools import product
 
 from flint import fmpq
@@ -11,13 +11,15 @@ from flint import fmpq
 from exact.base.errors import InputError
 from exact.models.graph import Graph
 from verify.conjectures.domain import Domain
-from verify.conjectures.quantities import QUANTITIES
+from verify.conjectures.one_sided import is_one_sided
+from verify.conjectures.quantities import QUANTITIES, Subject
 from verify.conjectures.ranges import Range
-from verify.conjectures.rigorous import Evaluation, Undefined
+from verify.conjectures.rigorous import Evaluation, Undefined, subject_on
 from verify.conjectures.syntax import parse
 from verify.conjectures.terms import Term
 from verify.language.comparison import Status
 from verify.language.declaration import Claim, Comparisons
+from verify.language.verdicts import Evidence, weakest
 from verify.sweeps import Size
 from verify.sweeps.hypotheses import HAS_EDGES, Hypothesis
 from verify.sweeps.model_cases import GraphCase, ModelCase
@@ -46,6 +48,11 @@ class Statement:
                 if is_met is None and found.status is Status.VIOLATED:
                     doubt = "the sides of a condition cannot be told apart"
                     found = replace(found, status=Status.UNDECIDED, terms=doubt)
+                if self.caveat:
+                    is_refuted = found.status is Status.VIOLATED
+                    grounds = Evidence.CERTIFIED if is_refuted else Evidence.NUMERIC
+                    evidence = weakest([found.evidence, grounds])
+                    found = replace(found, evidence=evidence, terms=found.terms or self.caveat)
                 edges = (f"{name} is {x.graph.edge_name(e)}" for name, e in bound.items())
                 yield replace(found, label=", ".join([*edges, found.label]))
 
@@ -59,9 +66,25 @@ class Statement:
 
     def states(self, graph: Graph) -> int:
         """The size of the largest state space that it speaks of."""
-        quantities = (term for term in self.terms() if term.operator in QUANTITIES)
-        sizes = (QUANTITIES[term.operator].states(graph, term.value.name) for term in quantities)
-        return max(sizes, default=1)
+        sizes = [1]
+        for term in self.quantities():
+            with suppress(Undefined):
+                sizes.append(QUANTITIES[term.operator].states(graph, subject_on(graph, term)))
+        return max(sizes)
+
+    def quantities(self) -> list[Term]:
+        return [term for term in self.terms() if term.operator in QUANTITIES]
+
+    def subjects(self) -> list[Subject]:
+        """The chains and the laws that it names."""
+        named = (QUANTITIES[term.operator].subject(term.value.name) for term in self.quantities())
+        return list(dict.fromkeys(named))
+
+    @cached_property
+    def caveat(self) -> str:
+        """What a comparison rests on, if the statement has a quantity known only from above."""
+        bounded = next(filter(is_one_sided, self.terms()), None)
+        return f"{bounded.operator} is an upper bound from a local search" if bounded else ""
 
 
 def statement(text: str, id: str = "statement") -> Claim:

@@ -1,6 +1,7 @@
 """The screen of a typed statement, which takes a whole batch of points at once."""
 
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 from functools import cache, partial, reduce
 
@@ -11,6 +12,7 @@ from exact.models.graph import Graph
 from verify.conjectures.domain import Domain
 from verify.conjectures.estimation import Estimation, Fixed, Margins, Residual, either
 from verify.conjectures.quantities import QUANTITIES
+from verify.conjectures.rigorous import Undefined, subject_on
 from verify.conjectures.screens import UNMET, Screen, Screening
 from verify.conjectures.statement import Statement
 from verify.conjectures.terms import Term
@@ -68,12 +70,13 @@ class StatementScreen(Screen):
         return self._cost_of(self._statement.terms())
 
     def _cost_of(self, terms: Iterable[Term]) -> float:
-        return 1 + sum(
-            QUANTITIES[term.operator].cost(self.graph, term.value.name)
-            * (self.graph.m if term.edge_variable else 1)
-            for term in dict.fromkeys(terms)
-            if term.operator in QUANTITIES
-        )
+        total = 1.0
+        for term in dict.fromkeys(terms):
+            if term.operator in QUANTITIES:
+                with suppress(Undefined):
+                    cost = QUANTITIES[term.operator].cost(self.graph, subject_on(self.graph, term))
+                    total += cost * (self.graph.m if term.edge_variable else 1)
+        return total
 
     def _estimations(self, points: Floats) -> Iterator[Estimation]:
         """One for each choice of edges. They share the quantities that they work out."""

@@ -16,7 +16,8 @@ from flint import fmpq
 from exact.base.errors import InputError
 from exact.base.numbers import rational
 from verify.conjectures import terms
-from verify.conjectures.quantities import QUANTITIES
+from verify.conjectures.one_sided import require_refutable
+from verify.conjectures.quantities import QUANTITIES, Subject
 from verify.conjectures.ranges import Range
 from verify.conjectures.rigorous import Undefined, constant
 from verify.conjectures.terms import Arguments, Term
@@ -71,7 +72,9 @@ def parse(text: str) -> Parsed:
         raise InputError(f"cannot read the statement; {hint}write it like {_EXAMPLE}")
     if _depth(tree) > MAX_DEPTH:
         raise InputError(f"the statement is nested over {MAX_DEPTH} deep; put it in a Python file")
-    return _Reader(source).statement(tree)
+    parsed = _Reader(source).statement(tree)
+    require_refutable(parsed.conclusion, parsed.conditions, parsed.free)
+    return parsed
 
 
 def _depth(tree: ast.AST) -> int:
@@ -85,6 +88,8 @@ def _unknown(kind: str, name: str, known: Iterable[str]) -> InputError:
     known = [word.replace("-", "_") for word in known]
     close = difflib.get_close_matches(name.lower(), known, n=1)
     hint = f"did you mean {close[0]}?" if close else f"choose from {', '.join(known)}"
+    if kind in ("chain", "law") and not close:
+        hint += ", or load the file that defines it with --define"
     return InputError(f"there is no {kind} {name!r}; {hint}")
 
 
@@ -241,29 +246,66 @@ class _Reader:
         quantity = QUANTITIES[kind]
         if not 1 <= len(node.args) <= 1 + (quantity.epsilon is not None):
             raise InputError(f"write {self._text(node)} like {quantity.usage}")
-        written = self._text(node.args[0])
+        # Its own parameters may follow a name, as `--chain` has them, or stand among the keywords.
+        named, inner = node.args[0], list[ast.keyword]()
+        if isinstance(named, ast.Call) and not named.args:
+            inner, named = named.keywords, named.func
+        written = self._text(named)
         if (name := written.replace(" ", "").replace("_", "-")) not in quantity.names:
-            raise _unknown(quantity.subject, written, quantity.names)
+            raise _unknown(quantity.about, written, quantity.names)
+        subject = quantity.subject(name)
         epsilon = self._rational(node.args[1]) if node.args[1:] else quantity.epsilon
         if epsilon is not None and not 0 < epsilon < 1:
             raise InputError(f"epsilon is {epsilon}, but must lie strictly between 0 and 1")
-        changes = tuple(map(self._change, node.keywords))
-        if len({change.operator for change in changes}) < len(changes):
+        changes = [self._setting(keyword, subject) for keyword in inner]
+        changes += [self._change(keyword, subject) for keyword in node.keywords]
+        keys = {(each.operator, each.operator == "own" and each.value) for each in changes}
+        if len(keys) < len(changes):
             raise InputError(f"{self._text(node)} repeats a keyword")
-        return Term(kind, changes, Arguments(name, epsilon))
+        term = Term(kind, tuple(changes), Arguments(name, epsilon), self._text(node))
+        for key, default in subject.settings.items():
+            if default is None and key not in term.settings:
+                raise InputError(
+                    f"{written} needs a value for {key}; write {kind}({written}, {key}=...)"
+                )
+        return term
 
-    def _change(self, keyword: ast.keyword) -> Term:
+    def _setting(self, keyword: ast.keyword, subject: Subject) -> Term:
+        key, value = keyword.arg or "**", self._parameter(keyword.value)
+        if value.operator == "number" or key not in subject.settings:
+            subject.at({key: value.value})
+        elif value.varies:
+            try:
+                subject.at({key: fmpq(1, 2)})
+            except InputError:
+                raise InputError(f"{key} of {subject.family} is whole, so it cannot vary") from None
+        return Term("own", (value,), key)
+
+    def _change(self, keyword: ast.keyword, subject: Subject) -> Term:
+        if keyword.arg in subject.settings and keyword.arg in _CHANGES:
+            raise InputError(
+                f"{keyword.arg} could be the model's or that of {subject.family}; for the second, "
+                f"write {subject.family}({keyword.arg}=...)"
+            )
+        if keyword.arg in subject.settings:
+            return self._setting(keyword, subject)
         if keyword.arg not in _CHANGES:
-            raise _unknown("keyword", keyword.arg or "**", ["beta", "lambda", "without"])
+            known = ["beta", "lambda", "without", *subject.settings]
+            raise _unknown("keyword", keyword.arg or "**", known)
         text = self._text(keyword.value)
         if keyword.arg == "without":
             if text not in self._parsed.edges:
                 raise InputError(f"{text} is not an edge; add `for {text} in edges`")
             return Term("without", value=text)
-        value = self._number(keyword.value)
+        return Term(_CHANGES[keyword.arg], (self._parameter(keyword.value),))
+
+    def _parameter(self, node: ast.expr) -> Term:
+        value = self._number(node)
         if not all(map(_stays_rational, value.walk())):
-            raise InputError(f"{text} can be irrational, but a model's parameters are rational")
-        return Term(_CHANGES[keyword.arg], (value,))
+            raise InputError(
+                f"{self._text(node)} can be irrational, but a model's parameters are rational"
+            )
+        return value
 
 
 def _whole(value: int) -> Term:

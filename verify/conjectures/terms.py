@@ -24,6 +24,7 @@ class Term:
     | one of `quantities.QUANTITIES`   | changes of a model  | `Arguments`               |
     | `set beta`, `set lambda`         | each site's number  |                           |
     | `without`                        |                     | the edge variable's name  |
+    | `own`                            | a number            | a chain's parameter       |
     """
 
     operator: str
@@ -41,6 +42,16 @@ class Term:
         """Whether it depends on more than the graph."""
         is_variable = self.operator in (*PARAMETERS, "free") or isinstance(self.value, Arguments)
         return is_variable or any(operand.varies for operand in self.operands)
+
+    @cached_property
+    def settings(self) -> dict[str, Term]:
+        """Of a quantity: what it gives to the parameters of its chain or law."""
+        return {c.value: c.operands[0] for c in self.operands if c.operator == "own"}
+
+    @cached_property
+    def changes(self) -> tuple[Term, ...]:
+        """Of a quantity: how it changes the model."""
+        return tuple(change for change in self.operands if change.operator != "own")
 
     @cached_property
     def edge_variable(self) -> str | None:

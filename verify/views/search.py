@@ -9,8 +9,12 @@ from verify.views.phrases import plural
 from verify.views.terminal import print_blocks
 
 
-def print_search(search: Search) -> None:
-    print_blocks([(f"{search.verdict}: {search.statement}", _lines(search))])
+def print_search(search: Search, replay: str = "") -> None:
+    """`replay` is the command that rechecks its certificate."""
+    lines = [*_lines(search), ("note", search.caveat)]
+    if replay:
+        lines.append(("replay", replay))
+    print_blocks([(f"{search.verdict}: {search.statement}", lines)])
 
 
 def print_recheck(recheck: Recheck) -> None:
