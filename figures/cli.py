@@ -13,6 +13,7 @@ from exact.cli.model_options import GivenModel, with_model
 from figures.catalogue import FIGURES, make_each, select
 lazy from figures.context import Context
 lazy from figures.files import save
+lazy from figures.models import chains_named
 lazy from figures.rendering import FORMATS, require_format
 lazy from verify.result import read_run
 
@@ -24,6 +25,12 @@ Result = Annotated[
     typer.Option(
         metavar="FILE.json",
         help="What `ising-verify check --json` printed. Without it, the claims are checked first.",
+    ),
+]
+Chains = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--chain", metavar="C", help="A chain for gaps, chains and distance. Repeat it for several."
     ),
 ]
 Names = Annotated[
@@ -40,6 +47,7 @@ def draw(
     out: Annotated[Path, typer.Option(metavar="DIR", help="The folder to write to.")],
     names: Names = None,
     format: Annotated[str, typer.Option(metavar="pdf|svg|png", help="Of the pictures.")] = "pdf",
+    chains: Chains = None,
     seed: Seed = 0,
     result: Result = None,
     json: Json = False,
@@ -49,7 +57,8 @@ def draw(
     require_format(format)
     if (suffix := out.suffix[1:].lower()) in FORMATS and not out.is_dir():
         raise InputError(f"--out names a folder, not a picture; give --out DIR --format {suffix}")
-    context = Context(model=model, seed=seed, run=read_run(result) if result else None)
+    run = read_run(result) if result else None
+    context = Context(model=model, chains=chains_named(chains or ()), seed=seed, run=run)
     make_folder(out)
     drawn: list[dict[str, Any]] = []
     skipped: dict[str, Exception] = {}

@@ -1,7 +1,9 @@
 """What a figure is made from."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
+from exact.definitions.chains import Dynamics
 from exact.models.model import Model
 from verify.result import Run
 
@@ -10,6 +12,8 @@ from verify.result import Run
 class Context:
     model: Model | None = None
     """The model to show. Without one, each figure has its own."""
+    chains: Sequence[str | Dynamics] = ()
+    """The chains that `gaps`, `chains` and `distance` show. Without any, each has its own."""
     seed: int = 0
     run: Run | None = None
     """The run whose slack is shown. Without one, the claims are checked first."""

@@ -37,6 +37,11 @@ def grouped(rows: list[Row], name: str) -> dict[Any, list[Row]]:
     return groups
 
 
+def bracketed(rows: list[Row], kind: str) -> list[str]:
+    """The NAME of each column that is called `kind[NAME]`."""
+    return [key[len(kind) + 1 : -1] for key in rows[0] if key.startswith(f"{kind}[")]
+
+
 def sentences(*texts: str) -> str:
     """A caption, from those of the texts that are not empty."""
     return " ".join(filter(None, texts))

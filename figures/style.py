@@ -49,7 +49,7 @@ SETTINGS: dict[str, Any] = {
     "pdf.fonttype": 42,
 }
 
-CHAIN_NAMES = {
+_SYMBOLS = {
     "sw": r"$P_{\rm SW}$",
     "single-bond": r"$P_{\rm SB}$",
     "glauber-cluster": r"$P_{\rm GlauberRC}$",
@@ -61,14 +61,27 @@ GUIDE: dict[str, Any] = {"color": GREY, "linewidth": 0.6, "zorder": 1}
 """The look of a line that is there for reference."""
 
 
+def chain_label(name: str) -> str:
+    """The paper's symbol for a chain, or else its name."""
+    return _SYMBOLS.get(name, name)
+
+
+def columns(labels: list[str], most: int) -> int:
+    """How many columns of a legend fit the width. A symbol in mathematics is narrow."""
+    widest = max(10 if label.startswith("$") else len(label) for label in labels)
+    return max(1, min(most, 54 // (widest + 7)))
+
+
 def line(index: int, **changes: Any) -> dict[str, Any]:
-    """The look of the curve of that number."""
-    return {"color": _COLOURS[index], "linestyle": _DASHES[index], **changes}
+    """The look of the curve of that number. When the colours run out, they take other dashes."""
+    turn, colour = divmod(index, len(_COLOURS))
+    dash = (colour + turn) % len(_DASHES)
+    return {"color": _COLOURS[colour], "linestyle": _DASHES[dash], **changes}
 
 
 def marked(index: int, **changes: Any) -> dict[str, Any]:
     """The same, with a mark at each point."""
-    return line(index, marker=_MARKERS[index], markerfacecolor="none", **changes)
+    return line(index, marker=_MARKERS[index % len(_MARKERS)], markerfacecolor="none", **changes)
 
 
 def positive(values: Floats) -> Floats:

@@ -44,6 +44,7 @@ def test_examples(page, tmp_path, monkeypatch):
     names = {}
     for block in MarkdownIt().parse(page.read_text(encoding="utf-8")):
         if title := re.search(r'title="(.+)"', block.info):
+            Path(title[1]).parent.mkdir(exist_ok=True)
             Path(title[1]).write_text(block.content, encoding="utf-8")
         elif block.info == "console":
             run_commands(block.content)

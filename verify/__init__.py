@@ -8,12 +8,22 @@ lazy from verify.certificates.recheck import recheck
 lazy from verify.conjectures.domain import Domain
 lazy from verify.conjectures.search import search
 lazy from verify.conjectures.statement import statement
-lazy from verify.language.comparison import as_ball, at_least, at_most, equal, less, true
-lazy from verify.language.declaration import Decoy, Pin, claim
+lazy from verify.language.comparison import (
+    Measurement,
+    as_ball,
+    at_least,
+    at_most,
+    equal,
+    less,
+    true,
+)
+lazy from verify.language.declaration import Constant, Decoy, Erratum, Pin, claim, untestable
+lazy from verify.language.paper import Definition, Note, Paper
 lazy from verify.result import read_run
 lazy from verify.running.runner import check
 lazy from verify.running.testing import as_tests
-lazy from verify.sweeps import EDGE_SETS, GRAND_STATES, SPINS, AllParameters, Models
+lazy from verify.sweeps import EDGE_SETS, GRAND_STATES, SPINS, AllParameters, Listed, Models, Size
+lazy from verify.sweeps.cases import Point
 lazy from verify.sweeps.hypotheses import (
     CONNECTED,
     FIELD_EVERYWHERE,
@@ -32,12 +42,21 @@ __all__ = [
     "NO_FIELD",
     "SPINS",
     "AllParameters",
+    "Constant",
     "Decoy",
+    "Definition",
     "Domain",
+    "Erratum",
     "Hypothesis",
+    "Listed",
+    "Measurement",
     "ModelCase",
     "Models",
+    "Note",
+    "Paper",
     "Pin",
+    "Point",
+    "Size",
     "as_ball",
     "as_tests",
     "assert_samples_fit",
@@ -54,4 +73,5 @@ __all__ = [
     "search",
     "statement",
     "true",
+    "untestable",
 ]

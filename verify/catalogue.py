@@ -1,22 +1,34 @@
-"""Finding claims: those of each subpackage of `verify.claims`, and those in a user's file."""
+"""Finding claims: those of each subpackage of `verify.claims`, and a user's file or folder."""
 
 import difflib
 import importlib
 import inspect
+import os
 import pkgutil
-import re
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
+import sys
+from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
-from typing import Any
+from types import ModuleType
+from weakref import WeakKeyDictionary
 
 import verify.claims
 from exact.base import scripts
 from exact.base.errors import InputError
+from exact.base.sources import ModuleSource, reached_from
+from verify.language.collecting import by_id, collected, declared, reading_order
 from verify.language.declaration import Claim
-from verify.language.paper import Definition, Note, Paper
+from verify.language.paper import Paper
 from verify.running.code import digest
+
+type Wanted = str | os.PathLike[str] | Claim
+"""An id, a `.py` file, the folder of a paper, or a claim."""
+
+TITLE_FILE = "paper.py"
+"""A folder that has this file is a paper."""
+
+_NOT_RUN = ("_", ".", "test_", "conftest.")
+_users_papers: WeakKeyDictionary[Claim, Paper] = WeakKeyDictionary()
 
 
 @cache
@@ -30,11 +42,12 @@ def papers() -> list[tuple[Paper, list[Claim]]]:
 
 @cache
 def built_in() -> dict[str, Claim]:
-    return _by_id(claim for _, claims in papers() for claim in claims)
+    return by_id(claim for _, claims in papers() for claim in claims)
 
 
 def paper_of(claim: Claim) -> Paper | None:
-    return next((paper for paper, claims in papers() if claim in claims), None)
+    ours = (paper for paper, claims in papers() if claim in claims)
+    return next(ours, None) or _users_papers.get(claim)
 
 
 def origin_of(claim: Claim) -> str:
@@ -49,65 +62,89 @@ def identity(claim: Claim) -> str:
     return f"{claim.id} {digest(file.read_bytes() if file.is_file() else claim.statement)}"
 
 
-def select(wanted: Sequence[str | Claim] = ()) -> list[Claim]:
-    """The claims under the given ids, or all. Claims and `.py` files stand in for the suite's."""
-    if others := [item for item in wanted if not isinstance(item, str | Claim)]:
-        raise InputError(f"give each id, file name or claim as an argument, not {others[0]!r}")
-    own = [item for item in wanted if isinstance(item, Claim)]
-    names = [item for item in wanted if isinstance(item, str)]
-    ids = [name for name in names if not name.endswith(".py")]
-    own += [claim for name in names if name not in ids for claim in claims_in_file(Path(name))]
-    known = _by_id(own) or built_in()
+def sorted_out(wanted: Sequence[Wanted]) -> tuple[list[Claim], list[str], list[str]]:
+    """The claims, the files and folders, and the ids. A folder's name is made to end in a slash."""
+    claims, sources, ids = [], [], []
+    for item in wanted:
+        if isinstance(item, Claim):
+            claims.append(item)
+        elif not isinstance(item, str | os.PathLike):
+            raise InputError(f"give each id, file name or claim as an argument, not {item!r}")
+        elif (name := os.fspath(item)) and os.path.isfile(os.path.join(name, TITLE_FILE)):
+            sources.append(f"{name.rstrip('/')}/")
+        elif name.endswith(".py"):
+            sources.append(name)
+        else:
+            ids.append(name.rstrip("/"))
+    return claims, list(dict.fromkeys(sources)), ids
+
+
+def select(wanted: Sequence[Wanted] = ()) -> list[Claim]:
+    """The claims under the given ids, or all. Claims, files and folders stand in for the suite."""
+    own, sources, ids = sorted_out(wanted)
+    if sum(source.endswith("/") for source in sources) > 1:
+        raise InputError("give one paper's folder at a time, as two may define the same name")
+    own += [claim for source in sources for claim in _claims_in(source)]
+    known = by_id(own) or built_in()
     for id in ids:
         if not any(claim.is_under(id) for claim in known.values()):
-            close = difflib.get_close_matches(id.lower(), known, n=1)
-            hint = f"did you mean {close[0]}?" if close else "`ising-verify list` shows them all"
-            if own and not close:
-                hint = "beside claims of your own, an id chooses among those"
-            raise InputError(f"there is no claim {id!r}; {hint}")
+            raise InputError(_not_found(id, list(known), bool(own)))
     return [claim for claim in known.values() if not ids or any(map(claim.is_under, ids))]
 
 
-def claims_in_file(path: Path) -> list[Claim]:
-    """Run a user's Python file and take the claims that it declares."""
-    if claims := _declared(Claim, [vars(scripts.load(path))]):
-        return claims
-    raise InputError(f"{path} declares no claim; decorate a function with @verify.claim(...)")
+def files_of(source: str) -> list[Path]:
+    """The Python files that a file or a folder stands for, in the order of reading."""
+    if not source.endswith("/"):
+        return [Path(source)]
+    files = [file for file in Path(source).glob("*.py") if not file.name.startswith(_NOT_RUN)]
+    return sorted(files, key=lambda file: (file.name != TITLE_FILE, reading_order(file.stem)))
+
+
+def _not_found(id: str, known: list[str], are_own: bool) -> str:
+    if os.path.isdir(id):
+        return f"the folder {id} is not a paper, as it has no {TITLE_FILE}"
+    if close := difflib.get_close_matches(id.lower(), known, n=1):
+        return f"there is no claim {id!r}; did you mean {close[0]}?"
+    if are_own:
+        return f"there is no claim {id!r}; beside claims of your own, an id chooses among those"
+    return f"there is no claim {id!r}; `ising-verify list` shows them all"
+
+
+def _claims_in(source: str) -> list[Claim]:
+    """Run a user's file or folder, and take the claims that it declares."""
+    namespaces = [vars(module) for module in _run_once_each(files_of(source))]
+    claims = declared(Claim, namespaces)
+    if not claims:
+        raise InputError(f"{source} declares no claim; decorate a function with @verify.claim(...)")
+    titles = declared(Paper, namespaces)
+    if len(titles) > 1 or (source.endswith("/") and not titles):
+        raise InputError(f"{source} must declare one verify.Paper(...), and has {len(titles)}")
+    if titles:
+        paper, claims = collected(titles[0], namespaces)
+        _users_papers.update(dict.fromkeys(claims, paper))
+    return claims
+
+
+def _run_once_each(files: list[Path]) -> list[ModuleType]:
+    """A file that another imports is left to that import, or its claims would stand twice."""
+    imported = {name for file in files for name in _imports_of(file)} if len(files) > 1 else set()
+    modules = {file: scripts.load(file) for file in files if file.stem not in imported}
+    for file in files:
+        if file not in modules:
+            modules[file] = sys.modules.get(file.stem) or scripts.load(file)
+    return [modules[file] for file in files]
+
+
+def _imports_of(file: Path) -> set[str]:
+    try:
+        script = {"": ModuleSource(str(file), file.read_bytes())}
+        return set(reached_from(script, [str(file.parent.resolve())]))
+    except OSError as error:
+        raise InputError(f"cannot read {error.filename}: {error.strerror}") from None
 
 
 def _paper(name: str) -> tuple[Paper, list[Claim]]:
     package = importlib.import_module(name)
     found = [module.name for module in pkgutil.iter_modules(package.__path__)]
-    found.sort(key=lambda module: [int(number) for number in re.findall(r"\d+", module)])
-    modules = [m for kind in ("section", "appendix") for m in found if m.startswith(kind)]
-    namespaces = [vars(importlib.import_module(f"{name}.{module}")) for module in modules]
-    notes, definitions = _declared(Note, namespaces), _declared(Definition, namespaces)
-    paper = replace(package.PAPER, notes=notes, definitions=definitions)
-    return paper, _steps_after_statements(_declared(Claim, namespaces))
-
-
-def _declared[T](kind: type[T], namespaces: Iterable[Mapping[str, Any]]) -> list[T]:
-    """The objects of that kind at the top level, alone or in a list, each once."""
-    values = (value for namespace in namespaces for value in namespace.values())
-    items = (item for value in values for item in (value if type(value) is list else [value]))
-    return list(dict.fromkeys(item for item in items if issubclass(type(item), kind)))
-
-
-def _steps_after_statements(claims: list[Claim]) -> list[Claim]:
-    """A step follows its statement, wherever in the paper its proof stands."""
-    position = {claim.id: i for i, claim in enumerate(claims)}
-
-    def lineage(claim: Claim) -> list[int]:
-        parts = claim.id.split("/")
-        ancestors = ("/".join(parts[: i + 1]) for i in range(len(parts)))
-        return [position[id] for id in ancestors if id in position]
-
-    return sorted(claims, key=lineage)
-
-
-def _by_id(claims: Iterable[Claim]) -> dict[str, Claim]:
-    found: dict[str, Claim] = {}
-    for claim in claims:
-        if found.setdefault(claim.id, claim) is not claim:
-            raise InputError(f"two claims have the id {claim.id}")
-    return found
+    modules = sorted((m for m in found if m.startswith(("section", "appendix"))), key=reading_order)
+    return collected(package.PAPER, [vars(importlib.import_module(f"{name}.{m}")) for m in modules])

@@ -1,7 +1,9 @@
 """The result of a run, as plain data. Every report is a view of it, and its JSON is this shape."""
 
 import json
+import shlex
 from dataclasses import asdict, dataclass, field
+from itertools import dropwhile, pairwise, takewhile
 from pathlib import Path
 from typing import Any
 
@@ -98,7 +100,7 @@ class Run:
     model: str | None
     """The user's model, if the claims ran on one."""
     whole: bool
-    """Whether every claim of the suite ran on its own sweeps."""
+    """Whether every claim of its papers ran on its own sweeps."""
     papers: list[Paper]
     claims: list[ClaimResult]
 
@@ -114,6 +116,26 @@ class Run:
             return 3
         nothing_ran = Verdict.SKIPPED in verdicts and not any(c.instances for c in self.claims)
         return 2 if nothing_ran else 0
+
+    @property
+    def sources(self) -> list[str]:
+        """The user's files and folder that the claims came from, as the command names them."""
+        names = takewhile(lambda word: not word.startswith("--"), shlex.split(self.command))
+        return [name for name in names if name.endswith((".py", "/"))]
+
+    @property
+    def options(self) -> list[str]:
+        """Those of the command: the model, the level, the seed and the files of definitions."""
+        return list(dropwhile(lambda word: not word.startswith("--"), shlex.split(self.command)))
+
+    @property
+    def definitions(self) -> list[str]:
+        """Each `--define` among the options, with its file."""
+        return [word for pair in pairwise(self.options) if pair[0] == "--define" for word in pair]
+
+    def rerun(self, id: str) -> str:
+        """The command that checks one claim again, as this run did."""
+        return shlex.join(["ising-verify", "check", *self.sources, id, *self.options])
 
     def to_json(self) -> dict[str, Any]:
         return asdict(self)

@@ -10,7 +10,9 @@ from exact.base.errors import InputError
 from exact.base.output import written
 from exact.cli.app import Json, print_json
 from exact.cli.model_options import GivenModel, with_model
-from figures.cli import Result
+from exact.cli.user_code import prints_aside
+from figures.cli import Chains, Result
+from verify.cli.claims import Ids
 from verify.cli.options import Jobs
 lazy from figures.report.page import report_html
 lazy from verify.result import read_run
@@ -22,6 +24,7 @@ lazy from verify.views.phrases import conclusion
 def report(
     model: GivenModel | None,
     out: Annotated[Path, typer.Option(metavar="FILE.html", help="The file to write.")],
+    ids: Ids = None,
     result: Result = None,
     level: Annotated[
         str | None,
@@ -32,6 +35,7 @@ def report(
     ] = None,
     jobs: Jobs = None,
     figures: Annotated[bool, typer.Option(help="Whether to compute and show the figures.")] = True,
+    chains: Chains = None,
     json: Json = False,
 ) -> None:
     """Write one HTML page of the verdicts, the errata and the figures. It works offline.
@@ -44,12 +48,16 @@ def report(
             f"{result} holds the {run.level} level with seed {run.seed}; leave out --level and "
             "--seed, or leave out --result to check the claims again"
         )
+    if result and ids:
+        raise InputError(f"{result} already says which claims were checked; leave out {ids[0]}")
     if result and out.exists() and out.samefile(result):
         raise InputError(f"--out would replace the result {result}; name another file")
-    with written(out, binary=True) as file:
+    with written(out, binary=True) as file, prints_aside():
         if run is None:
-            run = check(model=model, level=level or "standard", seed=seed or 0, jobs=jobs)
-        page = report_html(run, model=model, figures=figures)
+            run = check(
+                *ids or (), model=model, level=level or "standard", seed=seed or 0, jobs=jobs
+            )
+        page = report_html(run, model=model, chains=chains or (), figures=figures)
         file.write(page.encode(errors="backslashreplace"))
     headline = conclusion(run)[0]
     if json:

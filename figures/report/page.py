@@ -5,6 +5,7 @@ import json
 import shlex
 from base64 import b64encode
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from importlib.metadata import version
@@ -12,9 +13,11 @@ from importlib.resources import files
 
 import jinja2
 
+from exact.definitions.chains import Dynamics
 from exact.models.model import Model
-from figures.catalogue import make_each
+from figures.catalogue import FIGURES, make_each
 from figures.context import Context
+from figures.models import chains_named
 from figures.plot import Plot
 from figures.rendering import render
 from figures.report.formulas import typeset
@@ -49,14 +52,28 @@ class _Picture:
         return f"data:image/svg+xml;base64,{b64encode(render(self.plot, 'svg')).decode()}"
 
 
-def report_html(run: Run, *, model: Model | None = None, figures: bool = True) -> str:
-    """The page for a run. The figures take the run's seed, and show `model` if there is one.
+def report_html(
+    run: Run,
+    *,
+    model: Model | None = None,
+    chains: Sequence[str | Dynamics] = (),
+    figures: bool = True,
+) -> str:
+    """The page for a run.
+
+    Args:
+        run: What `verify.check` or `verify.read_run` returned. The figures take its seed.
+        model: The model that the figures show, in place of their own.
+        chains: The chains that the figures show, in place of their own.
+        figures: Whether to compute and show figures.
 
     >>> from verify import check
     >>> "No claim fails." in report_html(check("lemma-7.7/convexity", jobs=1), figures=False)
     True
     """
-    made = list(make_each((), Context(model=model, seed=run.seed, run=run))) if figures else []
+    context = Context(model=model, chains=chains_named(chains), seed=run.seed, run=run)
+    made = list(make_each(_figures_for(context, run), context)) if figures else []
+    drawn = [*spelled_out(model)[1], *(f"--chain={chain}" for chain in chains), *run.definitions]
     script = (files(__package__) / "templates" / "filter.js").read_text(encoding="utf-8")
     counts = Counter(claim.verdict for claim in run.claims)
     page = _templates().get_template("page.html")
@@ -65,11 +82,18 @@ def report_html(run: Run, *, model: Model | None = None, figures: bool = True) -
         counts={verdict: counts[verdict] for verdict in Verdict if counts[verdict]},
         pictures=[_Picture(name, plot) for name, plot in made if isinstance(plot, Plot)],
         left_out=[(name, reason) for name, reason in made if not isinstance(reason, Plot)],
-        options=shlex.join(spelled_out(model)[1] if figures else ["--no-figures"]),
+        options=shlex.join(drawn if figures else ["--no-figures"]),
         drawn_with={name: version(name) for name in ("ising-verify", "matplotlib")},
         script=script,
         script_hash=b64encode(hashlib.sha256(script.encode()).digest()).decode(),
     )
+
+
+def _figures_for(context: Context, run: Run) -> list[str]:
+    """The figures of the suite's papers do not belong in the report on a user's paper."""
+    if not (run.sources and run.papers):
+        return list(FIGURES)
+    return ["slack", *(("chains", "distance") if context.chains else ())]
 
 
 def _compact(content: object) -> str:

@@ -8,8 +8,9 @@ import numpy as np
 import pytest
 from mpmath import mp
 
-from exact import InputError, Model, TooLarge, Undecided, gap, perfect_samples
+from exact import InputError, Model, TooLarge, Undecided, perfect_samples
 from exact.definitions.chains import chain
+from exact.spectra.gaps import spectral
 from figures import Context, make, models
 from figures.plot import column, grouped
 from verify.language.verdicts import Verdict
@@ -81,11 +82,11 @@ def test_a_chain_that_is_too_large_is_named_and_the_rest_are_kept():
 
 def test_a_gap_that_cannot_be_computed_loses_only_its_point(monkeypatch):
     def doubtful(model, name):
-        if name == "glauber-ising" and model.log_beta.max() > 2:
+        if name.name == "glauber-ising" and model.log_beta.max() > 2:
             raise Undecided("too small")
-        return gap(model, name)
+        return spectral(model, name)
 
-    monkeypatch.setattr(models, "gap", doubtful)
+    monkeypatch.setattr(models, "spectral", doubtful)
     plot = make("chains", Context(model=PATH))
     assert "too small to compute for glauber-ising" in plot.caption
     assert [row["gap[glauber-ising]"] is None for row in plot.rows] == [

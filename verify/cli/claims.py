@@ -12,6 +12,7 @@ from exact.cli.app import Json, print_json
 from exact.cli.model_options import GivenModel, with_model
 from exact.cli.user_code import prints_aside
 from verify.cli.options import Jobs, Journal, Scheduler, Seed
+lazy from exact.base import scripts
 lazy from verify.catalogue import select
 lazy from verify.certificates.of_run import write_certificates
 lazy from verify.running import runner
@@ -24,7 +25,8 @@ Ids = Annotated[
     list[str] | None,
     typer.Argument(
         metavar="[ID]...",
-        help="A claim, with all that hangs under it, or a .py file of your own claims.",
+        help="A claim, with all that hangs under it, a .py file of your own claims, or the "
+        "folder of your paper.",
         show_default=False,
     ),
 ]
@@ -70,7 +72,7 @@ def check(
         for file, view in files:
             file.write(view(run))
     if certificates:
-        with prints_aside():
+        with prints_aside(), scripts.temporarily():
             write_certificates(run, ids or (), certificates)
     if json:
         print_json(run.to_json())
@@ -81,7 +83,7 @@ def check(
 
 def list_claims(ids: Ids = None, json: Json = False) -> None:
     """List the claims, with their ids."""
-    with prints_aside():
+    with prints_aside(), scripts.temporarily():
         claims = select(ids or ())
     if json:
         print_json({"claims": [{"id": c.id, "statement": c.statement} for c in claims]})
@@ -96,7 +98,7 @@ def show(
     json: Json = False,
 ) -> None:
     """Show a claim and its steps: formulas, hypotheses, decoys, pins and errata."""
-    with prints_aside():
+    with prints_aside(), scripts.temporarily():
         declared = [declaration(claim) for claim in select(ids)]
     if json:
         print_json({"claims": declared})

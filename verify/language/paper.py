@@ -22,11 +22,13 @@ class Definition:
 
 @dataclass(frozen=True)
 class Paper:
-    """`notes` and `definitions` are collected from the modules, as the claims are."""
+    """A paper. Its `notes` and `definitions` are collected from its modules, as its claims are."""
 
     name: str
+    """What reports call it, such as its authors."""
     title: str
-    text_checked: str
+    text_checked: str = ""
+    """Completes "The text checked is ...", as in "version 2 of the preprint"."""
     main_results: list[str] = field(default_factory=list)
     """The ids of the claims that the conclusion reports one by one."""
     prefix: str = ""

@@ -6,8 +6,7 @@ from pathlib import Path
 
 from exact.base import scripts
 from exact.models.model import Model
-from verify.catalogue import identity, papers, select
-from verify.language.declaration import Claim
+from verify.catalogue import Wanted, files_of, identity, paper_of, select, sorted_out
 from verify.result import FORMAT, ClaimResult, Run
 from verify.running.code import digest, versions
 from verify.running.judge import Outcome
@@ -21,7 +20,7 @@ from verify.sweeps.model_cases import spelled_out
 
 @scripts.temporarily()
 def check(
-    *claims: str | Claim,
+    *claims: Wanted,
     model: Model | None = None,
     level: str = "standard",
     seed: int = 0,
@@ -31,18 +30,27 @@ def check(
 ) -> Run:
     """Check the claims under the given ids, or all, on their sweeps or on one model.
 
+    Args:
+        claims: Ids, claims, `.py` files of claims, or the folder of a paper.
+        model: A model to check them on, in place of their sweeps.
+        level: The budget: "quick", "standard" or "deep".
+        seed: Chooses the uneven parameters and other random inputs.
+        jobs: How many processes to use. The default is one a core.
+        scheduler: The address of a Dask cluster to run on.
+        journal: A file that saves each finished task, and from which a run resumes.
+
     >>> run = check("lemma-7.1", model=Model("path:2", beta=2), jobs=1)
     >>> print(run["lemma-7.1"].verdict, run["lemma-7.1"].evidence)
     holds {'certified': 1}
     """
+    definitions = _define_options()
     budget, chosen = level_named(level), select(claims)
     plans = [
         plan_model(claim, model, budget) if model else plan_sweeps(claim, budget, seed)
         for claim in chosen
     ]
     running = [plan for plan in plans if plan.claim.check and not plan.skipped]
-    names = [name for name in claims if isinstance(name, str)]
-    files = [name for name in names if name.endswith(".py")]
+    objects, sources, ids = sorted_out(claims)
     described, model_options = spelled_out(model)
     sweep = {
         "command": "check",
@@ -50,14 +58,15 @@ def check(
         "seed": seed,
         "model": described,
         "claims": digest(" ".join(identity(c) if c in claims else c.id for c in chosen)),
-        "files": [digest(Path(file).read_bytes()) for file in files],
+        "files": [digest(file.read_bytes()) for source in sources for file in files_of(source)],
     }
     outcomes, controls = judge_all(running, seed, Workers(jobs, scheduler, journal), sweep)
 
     options = ["--level", level] * (level != "standard") + ["--seed", str(seed)] * (seed != 0)
+    options += definitions
 
     def replay(id: str, case_options: Sequence[str]) -> str:
-        return shlex.join(["ising-verify", "check", *files, id, *case_options, *options])
+        return shlex.join(["ising-verify", "check", *sources, id, *case_options, *options])
 
     def result(plan: Plan) -> ClaimResult:
         if plan.claim not in controls:
@@ -68,17 +77,27 @@ def check(
         return tally(plan, found, controls[plan.claim], replay)
 
     results = [result(plan) for plan in plans]
+    papers = {paper.name: paper for paper in map(paper_of, chosen) if paper}
     return Run(
         FORMAT,
         level,
         seed,
-        shlex.join(["ising-verify", "check", *names, *model_options, *options]),
+        shlex.join(["ising-verify", "check", *sources, *ids, *model_options, *options]),
         versions(),
         described,
-        not claims and model is None,
-        [paper for paper, _ in papers() if any(r.paper == paper.name for r in results)],
+        not (objects or ids or model) and all(result.paper for result in results),
+        list(papers.values()),
         results,
     )
+
+
+def _define_options() -> list[str]:
+    """`--define` for each file that was run before the check began."""
+    options, here = [], Path.cwd()
+    for script in scripts.loaded():
+        file = Path(script.source.path)
+        options += ["--define", str(file.relative_to(here) if file.is_relative_to(here) else file)]
+    return options
 
 
 def _compared_nothing(outcome: Outcome) -> bool:

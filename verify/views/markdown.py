@@ -3,7 +3,6 @@
 import re
 import shlex
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import takewhile
 
 from verify.language.paper import Paper
 from verify.language.verdicts import MEANINGS, Verdict
@@ -43,6 +42,8 @@ def _blocks(run: Run) -> Iterator[str]:
     if own := [claim for claim in run.claims if not claim.paper]:
         yield "## Your claims"
         yield _table(_HEADINGS, map(_row, rows(own)))
+        for verdict, (title, *words) in _NOT_AS_PRINTED.items():
+            yield from _section(title, _errata([c for c in own if c.verdict is verdict], *words))
     yield from _rerunning(run)
     yield "## What the evidence does not show"
     yield _bullets(phrases.LIMITS)
@@ -57,8 +58,8 @@ def _problems(claims: list[ClaimResult]) -> Iterator[str]:
 
 
 def _paper(paper: Paper, claims: list[ClaimResult], whole: bool) -> Iterator[str]:
-    yield f"## {paper.name}"
-    yield f"*{paper.title}*. The text checked is {paper.text_checked}."
+    yield f"## {_text(paper.name)}"
+    yield f"*{_text(paper.title)}*. {_text(phrases.text_checked(paper))}".strip()
     if paper.is_excerpt:
         # A step need not have the origin of its statement, so it has a row of its own.
         apart = filter(phrases.is_statement, claims)
@@ -153,9 +154,8 @@ def _equations(paper: Paper, claims: list[ClaimResult]) -> str:
 
 def _rerunning(run: Run) -> Iterator[str]:
     heads = (row.head for row in phrases.statements(run.claims))
-    named = takewhile(lambda word: not word.startswith("--"), shlex.split(run.command))
-    files = [word for word in named if word.endswith(".py")]
-    example = shlex.join([*files, next((claim.id for claim in heads if claim.tightest), "ID")])
+    id = next((claim.id for claim in heads if claim.tightest), "ID")
+    example = shlex.join([*run.sources, id, *run.definitions])
     yield "## Running it again"
     yield f"This page is the {run.level} level with seed {run.seed}:"
     yield _command(f"{run.command} --markdown paper_checks.md")

@@ -85,6 +85,10 @@ def origin(name: str, paper: Paper | None) -> str:
     return _ORIGINS.get(name, "") if name != "paper" or (paper and paper.is_excerpt) else ""
 
 
+def text_checked(paper: Paper) -> str:
+    return f"The text checked is {paper.text_checked}." if paper.text_checked else ""
+
+
 def conclusion(run: Run) -> list[str]:
     """A sentence on the whole run, and then a paragraph on each paper."""
     red = {
