@@ -1,9 +1,10 @@
 """Simple undirected graphs, held as arrays."""
 
 from collections import Counter
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Collection, Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 from typing import Any, Self
 
 import numpy as np
@@ -52,8 +53,7 @@ class Graph:
         """Vertices and edges keep NetworkX's order."""
         if graph.is_directed():
             raise InputError("the graph is directed; pass graph.to_undirected()")
-        index = {label: i for i, label in enumerate(graph)}
-        return cls(index, [(index[u], index[v]) for u, v in graph.edges()])
+        return cls(*numbered_pairs(graph.edges(), graph))
 
     @classmethod
     def from_pairs(cls, pairs: Any) -> Self:
@@ -142,27 +142,42 @@ def ordered_labels(labels: Iterable[Hashable]) -> list[Any]:
     return distinct
 
 
-def numbered_pairs(pairs: Any) -> tuple[Any, Integers]:
-    """The labels in pairs of labels, and the pairs of their positions."""
-    if isinstance(pairs, np.ndarray) and pairs.dtype.kind in "iu" and pairs.shape[1:] == (2,):
-        return np.unique(pairs, return_inverse=True)
-    pairs = pairs.tolist() if isinstance(pairs, np.ndarray) else pairs
+def numbered_pairs(pairs: Any, vertices: Any = None) -> tuple[Any, Integers]:
+    """The labels, and the pairs of their positions. Without `vertices`, the pairs give them."""
+    is_integer = isinstance(pairs, np.ndarray) and pairs.dtype.kind in "iu"
+    if vertices is None and is_integer and pairs.shape[1:] == (2,):
+        if not (pairs.size and 0 <= pairs.min() <= pairs.max() < pairs.size):
+            return np.unique(pairs, return_inverse=True)
+        is_used = np.bincount(pairs.ravel().astype(int, copy=False)) > 0  # Quicker than sorting.
+        return np.flatnonzero(is_used), (np.cumsum(is_used, dtype=np.int32) - 1)[pairs]
+    ends = ends_of(pairs.tolist() if isinstance(pairs, np.ndarray) else pairs)
     try:
-        if any(isinstance(pair, str) for pair in pairs):
-            raise TypeError
-        ends = [label for u, v in pairs for label in (u, v)]
-        distinct = dict.fromkeys(ends)
-    except TypeError, ValueError:
+        labels = _labels(ordered_labels(ends) if vertices is None else vertices)
+        index = {label: i for i, label in enumerate(labels)}
+        return labels, np.fromiter(map(index.__getitem__, ends), int).reshape(-1, 2)
+    except TypeError:
         raise InputError("each edge must be a pair of vertex labels") from None
-    index = {label: i for i, label in enumerate(ordered_labels(distinct))}
-    return list(index), np.fromiter(map(index.__getitem__, ends), int).reshape(-1, 2)
+    except KeyError as error:
+        raise InputError(f"an edge has the end {error}, which is not among the vertices") from None
 
 
-def _labels(vertices: int | Iterable[Hashable]) -> Sequence[Hashable]:
+def ends_of(pairs: Any) -> list[Any]:
+    def is_sequence(kind: type) -> bool:
+        return issubclass(kind, Collection) and not issubclass(kind, str | dict)
+
+    if not all(map(is_sequence, set(map(type, pairs)))) or set(map(len, pairs)) - {2}:
+        edge = next(pair for pair in pairs if not is_sequence(type(pair)) or len(pair) != 2)
+        raise InputError(f"each edge must be a pair of vertex labels, not {edge!r:.60}")
+    return list(chain.from_iterable(pairs))
+
+
+def _labels(vertices: Any) -> Sequence[Hashable]:
     labels: Sequence[Hashable]
     if isinstance(vertices, int | np.integer):
         require_size(int(vertices), MAX_SIZE, "the graph has {} vertices")
         labels = range(vertices)
+    elif _counts_from_zero(vertices):
+        labels = range(len(vertices))
     else:
         try:
             labels = tuple(vertices.tolist() if isinstance(vertices, np.ndarray) else vertices)
@@ -172,6 +187,11 @@ def _labels(vertices: int | Iterable[Hashable]) -> Sequence[Hashable]:
     if not labels:
         raise InputError("the graph has no vertices")
     return labels
+
+
+def _counts_from_zero(vertices: Any) -> bool:
+    is_integer = isinstance(vertices, np.ndarray) and vertices.dtype.kind in "iu"
+    return is_integer and np.array_equal(vertices, np.arange(len(vertices)))
 
 
 def _require_distinct(labels: Sequence[Hashable], problem: str) -> None:

@@ -14,8 +14,8 @@ from exact.models.reading import Reading
 EDGE_PARAMETERS = ("beta", "coupling")
 VERTEX_PARAMETERS = ("lambda", "field")
 PARAMETERS = EDGE_PARAMETERS + VERTEX_PARAMETERS
-WEIGHT_NAMES = ("weight", "weights", "value")
 _SYNONYMS = {"j": "coupling", "lam": "lambda", "h": "field"}
+_SYNONYMS |= dict.fromkeys(["weight", "weights", "value"], "weight")
 _ASK = (
     "Add --weights coupling for J in exp(sum J s_u s_v), energy for J in exp(-sum J s_u s_v), "
     "beta for exp(2J), or ignore (in a model file or in Python, set weights)."
@@ -27,7 +27,7 @@ type Records = Sequence[Mapping[Any, Any]]
 @dataclass(frozen=True, eq=False)
 class GraphData:
     """`values` holds numbers as they were written, with None for a gap. Its keys are PARAMETERS,
-    "temperature", and "weight" for numbers on the edges whose meaning nobody has given.
+    "temperature", "constant", and "weight" for numbers on the edges of no given meaning.
 
     Those in `negated` are energies. `file` is the graph file that the edges' numbers are from.
     """
@@ -65,7 +65,7 @@ class GraphData:
 
 
 def parameter_named(name: object) -> str | None:
-    """The parameter that a column or an attribute of this name holds, if any."""
+    """What a column or an attribute of this name holds: a parameter, "weight" or neither."""
     key = str(name).strip().lower()
     return key if key in PARAMETERS else _SYNONYMS.get(key)
 
@@ -123,7 +123,8 @@ def _first_copies(
     for name, column in numbers.items():
         if (unlike := kept[column[kept] != column[kept[first[edge]]]]).size:
             raise InputError(
-                f"{place(unlike[0])}an edge is repeated with another {name}; give each edge one"
+                f"{place(unlike[0])}an edge is repeated with another {name}; give each edge one, "
+                "or leave the numbers out with --weights ignore"
             )
     return kept[np.sort(first)]
 
@@ -137,33 +138,27 @@ def _fields(graph: Graph, vertices: Integers, numbers: Vector) -> Vector:
 
 
 def from_attributes(
-    labels: Any, pairs: Any, on_vertices: Records, on_edges: Records, reading: Reading
+    labels: Any, pairs: Integers, on_vertices: Records, on_edges: Records, reading: Reading
 ) -> GraphData:
     """The parameters among the attributes of each vertex and each edge."""
-    numbers = _columns(on_edges, EDGE_PARAMETERS, parameter_named)
+    numbers = _columns(on_edges, EDGE_PARAMETERS)
     if not numbers:
-        numbers = _columns(on_edges, ("weight",), _weight_named)
+        numbers = _columns(on_edges, ("weight",))
         if not reading.weights and all_ones(numbers.get("weight", ())):
             numbers = {}
     columns = {name: vector(column) for name, column in numbers.items()}
-    data = from_entries(labels, np.array(pairs, int).reshape(-1, 2), columns, reading)
-    own = _columns(on_vertices, VERTEX_PARAMETERS, parameter_named)
+    data = from_entries(labels, pairs, columns, reading)
+    own = _columns(on_vertices, VERTEX_PARAMETERS)
     if own and "field" in data.values:
         raise InputError("both the vertices and the self-loops give fields; keep one kind")
     values = {**data.values, **own}
     return replace(data, values=values, negated=frozenset(values if data.negated else ()))
 
 
-def _weight_named(name: object) -> str | None:
-    return "weight" if str(name).lower() in WEIGHT_NAMES else None
-
-
-def _columns(
-    records: Records, wanted: tuple[str, ...], named: Callable[[object], str | None]
-) -> dict[str, list[Any]]:
+def _columns(records: Records, wanted: tuple[str, ...]) -> dict[str, list[Any]]:
     columns = {}
     for key in sorted({key for record in records for key in record}, key=str):
-        if (name := named(key)) is not None and name in wanted:
+        if (name := parameter_named(key)) is not None and name in wanted:
             if name in columns:
                 raise InputError(f"two attributes give the {name}, one of them {key!r}; keep one")
             columns[name] = [record.get(key) for record in records]

@@ -49,6 +49,8 @@ class Model:
     vertex_values: Numbers
     is_rational: bool
     """Whether the values are beta and lambda, not J and H, whose weights are irrational."""
+    constant: fmpq
+    """A term of every state's exponent, as from a dimod model's offset. It changes only Z."""
 
     def __init__(
         self,
@@ -71,7 +73,8 @@ class Model:
             for name in kind
             if name in data.values and given.keys().isdisjoint(kind)
         }
-        vars(self).update(graph=data.graph, is_rational=_is_rational((own | given).keys()))
+        constant = data.values.keys() & {"constant"}
+        vars(self).update(graph=data.graph, is_rational=_is_rational({*own, *given, *constant}))
         on_edges, on_vertices = self.parameter_names
         written = {on_vertices: 1 if self.is_rational else 0} | own | given
         values = {
@@ -86,6 +89,9 @@ class Model:
             factor = -scale if name in own and name in data.negated else scale
             values[name] = numbers if factor == 1 else Scaled(numbers, factor)
         vars(self).update(edge_values=values[on_edges], vertex_values=values[on_vertices])
+        with naming("constant"):
+            term = rational(data.values.get("constant", 0)) * scale
+            vars(self)["constant"] = rational(-term if "constant" in data.negated else term)
 
     @classmethod
     def from_matrix(cls, coupling: Any, *, field: Any = 0, labels: Any = None) -> Self:
@@ -126,7 +132,8 @@ class Model:
         """What turns log Z of the paper's weights into log Z in this model's convention."""
         if self.is_rational:
             return 0.0
-        return -math.fsum(self.edge_values.floats) - math.fsum(self.vertex_values.floats)
+        total = math.fsum(self.edge_values.floats) + math.fsum(self.vertex_values.floats)
+        return float(self.constant) - total
 
     @property
     def exponent_bits(self) -> int:
@@ -166,7 +173,7 @@ class Model:
             "edges": [[labels[u], labels[v]] for u, v in self.graph.edges.tolist()],
             edge_key: self.edge_values.spelled(),
             vertex_key: self.vertex_values.spelled(),
-        }
+        } | ({"constant": str(self.constant)} if self.constant else {})
 
     def __repr__(self) -> str:
         return f"<Model on {self.graph}>"
@@ -236,7 +243,7 @@ def model_from_json(content: Any) -> Model:
 
 
 def _is_rational(names: Set[str]) -> bool:
-    weights, exponents = names & {"beta", "lambda"}, names & {"coupling", "field"}
+    weights, exponents = names & {"beta", "lambda"}, names & {"coupling", "field", "constant"}
     if weights and exponents:
         raise InputError(
             f"the model has both {min(weights)} and {min(exponents)}; "

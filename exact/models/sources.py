@@ -9,7 +9,7 @@ from exact.base.errors import InputError
 from exact.models.adjacency import from_matrix
 from exact.models.formats import Spec, read_data
 from exact.models.graph import Graph, numbered_pairs, ordered_labels
-from exact.models.graph_data import WEIGHT_NAMES, GraphData, from_attributes, from_entries
+from exact.models.graph_data import GraphData, from_attributes, from_entries, parameter_named
 from exact.models.reading import Reading
 
 
@@ -56,14 +56,12 @@ def _from_networkx(graph: Any, reading: Reading) -> GraphData:
     """Many of NetworkX's own graphs have weights, so those are read only on request."""
     if graph.is_directed():
         raise InputError("the graph is directed; pass graph.to_undirected()")
-    index = {label: i for i, label in enumerate(graph)}
-    pairs = [(index[u], index[v]) for u, v in graph.edges()]
-    unread = () if reading.weights else WEIGHT_NAMES
     on_edges = [
-        {key: value for key, value in attributes.items() if str(key).lower() not in unread}
+        {k: v for k, v in attributes.items() if reading.weights or parameter_named(k) != "weight"}
         for *_, attributes in graph.edges(data=True)
     ]
-    return from_attributes(list(index), pairs, list(graph.nodes.values()), on_edges, reading)
+    labels, pairs = numbered_pairs(graph.edges(), graph)
+    return from_attributes(labels, pairs, list(graph.nodes.values()), on_edges, reading)
 
 
 def _from_dimod(model: Any, reading: Reading) -> GraphData:
@@ -71,18 +69,10 @@ def _from_dimod(model: Any, reading: Reading) -> GraphData:
     if reading.weights not in (None, "energy"):
         raise InputError("a dimod model's numbers are energies; leave out weights")
     spins = model.change_vartype("SPIN", inplace=False)
-    if spins.offset:
-        raise InputError(
-            f"on spins, the dimod model's energy has the constant {spins.offset}, which a Model "
-            'cannot hold. After change_vartype("SPIN"), set its offset to 0: that keeps the law, '
-            "and adds the constant to log Z."
-        )
-    labels = ordered_labels(spins.variables)
-    index = {label: i for i, label in enumerate(labels)}
-    couplings = dict(spins.quadratic)
-    graph = Graph(labels, [(index[u], index[v]) for u, v in couplings])
+    labels, couplings = ordered_labels(spins.variables), dict(spins.quadratic)
     values = {"coupling": list(couplings.values()), "field": [spins.linear[v] for v in labels]}
-    return GraphData(graph, values, negated=frozenset(values))
+    values |= {"constant": spins.offset} if spins.offset else {}
+    return GraphData(Graph(*numbered_pairs(couplings, labels)), values, frozenset(values))
 
 
 def _is_adjacency(source: Any) -> bool:

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from exact.base.errors import InputError
 from exact.models.formats.graph6 import format_graph6, parse_graph6, read_graph6
-from exact.models.formats.labels import distinct
+from exact.models.formats.labels import distinct, integer_label, integer_labels
 from exact.models.graph import Graph
 from exact.models.model import Model, read_model
 from exact.models.sources import read_graph
@@ -164,8 +164,14 @@ def test_missing_files_and_folders(tmp_path):
 @given(st.lists(st.text("ab", max_size=20), min_size=1, max_size=300))
 def test_distinct_lists_each_cell_once(texts):
     names, positions = distinct(np.array(texts, "S24"))
-    assert sorted(names.astype(str).tolist()) == sorted(set(texts))
+    assert names.astype(str).tolist() == list(dict.fromkeys(texts))
     assert names[positions].astype(str).tolist() == texts
+
+
+@given(st.lists(st.text("0179-.e+x", min_size=1, max_size=20), min_size=1))
+def test_labels_are_integers_in_bulk_as_they_are_alone(texts):
+    values, is_word = integer_labels(np.array(texts, "S"))
+    assert np.where(is_word, None, values).tolist() == list(map(integer_label, texts))
 
 
 @pytest.mark.parametrize("name", [int, "a vertex with the long name {}".format])
@@ -253,7 +259,7 @@ def test_graphml_defaults_names_and_exact_numbers(saved):
     ("body", "message"),
     [
         ('<edge source="a" target="b"/><edge source="b" target="a"/>', "edge a-b occurs twice"),
-        ('<edge source="a" target="c"/>', "edge a-c has an end that no <node> declares"),
+        ('<edge source="a" target="c"/>', "the end 'c', which is not among the vertices"),
         ('<node id="a"/>', "vertex a is listed twice"),
         ('<node id="c"><graph/></node>', "one graph"),
         ("<hyperedge/>", "hyperedges"),
@@ -301,10 +307,10 @@ def test_json_numbers_are_not_rounded(saved):
         ('{"graph": "path:2", "edges": [], "beta": 2}', "not both"),
         ('{"graph": "model.json", "beta": 2}', "a graph is needed here"),
         ('{"graph": 3, "beta": 2}', '"graph" must be a name'),
-        ('{"vertices": [0, 1], "edges": [["0", "1"]]}', 'the end "0", which is not in "vertices"'),
+        ('{"vertices": [0, 1], "edges": [["0", "1"]]}', "the end '0', which is not among"),
         ('{"vertices": ["a", "a"], "edges": []}', "vertex a is listed twice"),
         ('{"vertices": "ab", "edges": []}', "a list of labels"),
-        ('{"edges": [[0, 1, 2]]}', "[0, 1, 2] is not a pair"),
+        ('{"edges": [[0, 1, 2]]}', "a pair of vertex labels, not [0, 1, 2]"),
         ('{"edges": [[0, true]]}', "not true"),
         ('{"edges": [[0, 1], ["1", 2]]}', "vertex 1 is written both as a number and as text"),
         ('{"vertices": [1, "1"], "edges": []}', "vertex 1 is written both as a number"),
@@ -339,6 +345,10 @@ def test_bad_model_files_are_refused(saved, text, message):
         ("a.txt", "c hello\np edge 3 2\ne 1 2\ne 2 3\n", "DIMACS format"),
         ("a.tra", "2 2\n0 1 1\n1 0 1\n", "PRISM .tra format"),
         ("a.graph", "3 3\n2 3\n1 3\n1 2\n", "METIS format"),
+        ("path.txt", "4 3\n2\n1 3\n2 4\n3\n", "METIS format"),
+        ("cycle.txt", "% a comment\n4 4\n2 4\n1 3\n2 4\n3 1\n", "METIS format"),
+        ("isolated.txt", "4 2\n2\n1 4\n\n2\n", "METIS format"),
+        ("a.txt", "1 pp 2\n2 pd 3\n", "SIF format"),
         ("a.json", '{"nodes": [{"id": 0}], "links": []}', "node-link JSON format"),
         ("a.txt.gz", gzip.compress(b"0 1"), "a compressed file; unpack it"),
         ("a.xlsx", b"PK\3\4", "a workbook"),

@@ -107,6 +107,9 @@ DOUBTS = {
         [{"footer": True}],
         forest(3, 2),
     ),
+    "end mark": ("1 2\n2 3\n-1\n", BETA, [{"footer": True}], forest(3, 2)),
+    "end mark of zeros": ("1 2\n2 3\n0 0\n", BETA, [{"footer": True}], forest(3, 2)),
+    "pandas with no index": ("0,1\n5,6\n6,7\n", BETA, [{"header": True}], forest(3, 2)),
     "no footer": ("from,to\na,b\nend,b\n", BETA, [{"footer": False}], forest(3, 2)),
     "counts of a tree": ("5 4\n1 2\n2 3\n3 4\n2 5\n", BETA, [{"counts": True}], forest(5, 4)),
     "no counts": ("4 2\n1 2\n2 3\n", BETA, [{"counts": False}], forest(4, 3)),
@@ -228,7 +231,7 @@ def test_following_the_advice_gives_the_right_answer(name, route):
         ),
         ("Edges\na b\nb c\n", "put # before it", "# Edges\na b\nb c\n"),
         ("from,to\nname,id\n1,2\n2,3\n", "second header; remove it", "from,to\n1,2\n2,3\n"),
-        ("a pp b\nb pp c\n", "need a header", "source kind target\na pp b\nb pp c\n"),
+        ("a to b\nb to c\n", "need a header", "source kind target\na to b\nb to c\n"),
     ],
 )
 def test_advice_to_edit_the_file(text, message, mended):
@@ -322,13 +325,15 @@ def test_objects_mean_what_their_files_do():
 
 
 def test_a_dimod_model_has_its_own_energies():
-    model = dimod.BQM({"b": 0.2, "a": -1, "c": 0}, {("a", "b"): 0.5, ("c", "b"): 2}, 0, "SPIN")
-    expected = scipy.special.logsumexp(-dimod.ExactSolver().sample(model).record.energy / 2)
-    for form in (model, model.change_vartype("BINARY", inplace=False)):
+    model = dimod.BQM({"b": 0.2, "a": -1, "c": 0}, {("a", "b"): 0.5, ("c", "b"): 2}, 3, "SPIN")
+    qubo = dimod.BQM.from_qubo({(0, 0): -1, (0, 1): 2, (1, 2): -0.5})
+    for form in (model, model.change_vartype("BINARY", inplace=False), qubo):
+        expected = scipy.special.logsumexp(-dimod.ExactSolver().sample(form).record.energy / 2)
         assert by_python(form, {"temperature": 2}) == pytest.approx(expected)
-    model.offset = 3
-    with pytest.raises(InputError, match="has the constant 3"):
-        Model(model)
+        saved = exact.model_from_json(Model(form, temperature=2).to_json())
+        assert exact.log_partition(saved) == pytest.approx(expected)
+    with pytest.raises(InputError, match="both beta and constant"):
+        exact.model_from_json({"graph": "path:2", "beta": 2, "constant": 1})
 
 
 @pytest.mark.parametrize("route", [by_command, by_model_file, by_python])
@@ -369,6 +374,9 @@ CHAIN = [[0.7, 0.3], [0.1, 0.9]]
         '"","V1","V2"\n"1",0.7,0.3\n"2",0.1,0.9\n',
         ",V1,V2\nwet,0.7,0.3\ndry,0.1,0.9\n",
         "state,to_dry,to_wet\nfrom_wet,0.3,0.7\nfrom_dry,0.9,0.1\n",
+        ",Bear (t+1),Bull (t+1)\nBull (t),0.3,0.7\nBear (t),0.9,0.1\n",
+        "regime,1.0,0.0\n0,0.3,0.7\n1,0.9,0.1\n",
+        '"","dry","very.wet"\n"very wet",0.3,0.7\n"dry",0.9,0.1\n',
         "wet,0.7,0.3\ndry,0.1,0.9\n",
         "Weather\n\n0,1\n0.7,0.3\n0.1,0.9\n",
         "0,7 0,3\n0,1 0,9\n",

@@ -48,7 +48,7 @@ def rows_of(samples: Any, graph: Graph) -> Rows:
         with naming(path):
             return _from_array(array, graph)
     with naming(path):
-        packed = packed_rows(path, graph)
+        packed = np.vstack([*packed_rows(path, graph)])
 
     def read(numbers: range) -> Flags:
         return np.unpackbits(packed[_sliced(numbers)], axis=1, count=graph.n).view(bool)

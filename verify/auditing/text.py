@@ -1,10 +1,9 @@
 """Samples in delimited text, read a part at a time and kept as one bit a spin."""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Iterator
 from functools import lru_cache
 from pathlib import Path
-from typing import Self
 
 import numpy as np
 
@@ -22,55 +21,51 @@ _MINUS_ONE = "\0"
 _WORDS = {"true": 1.0, "false": 0.0}
 
 
-@dataclass(frozen=True)
-class Layout:
-    """Samples start at `line` and have `width` cells. `columns` is None if they cannot fit."""
-
-    line: int
-    width: int
-    columns: list[int] | None
-    repeats: int | None = None
-
-    @classmethod
-    def of(cls, sheet: Sheet, graph: Graph) -> Self:
-        head = list(sheet.head.values())
-        first = _first_sample(head, graph)
-        line, width = list(sheet.head)[first], len(head[first])
-        labels = {str(label).casefold() for label in graph.labels}
-        above = [row for row in head[:first] if len(row) >= min(width - 1, graph.n)]
-        comment = Sheet("".join(sheet.comments[-1:]).lstrip("#% "), sheet.delimiter)
-        rows = [*comment.head.values(), *above]
-        headers = [row for row in rows if labels <= set(map(str.casefold, row))] or above
-        if not headers:
-            # An index rises, as spins never do for three rows.
-            steps = np.diff([_number(row[0]) for row in head[first:]])
-            index = int(len(steps) > 1 and (steps > 0).all())
-            return cls(line, width, list(range(index, width)) if width - index == graph.n else None)
-        # R leaves the index column without a name.
-        header = [""] * (len(headers[-1]) == width - 1) + headers[-1]
-        repeats = next((k for k, name in enumerate(header) if name.lower() == REPEATS), None)
-        return cls(line, len(header), columns_of(header, graph), repeats)
-
-
-def packed_rows(path: Path, graph: Graph) -> Vector:
+def packed_rows(path: Path, graph: Graph) -> Iterator[Vector]:
     parts, opening = text_parts(path, PART_SIZE), ""
     while opening.count("\n") < OPENING_LINES and (part := next(parts, "")):
         opening += part
-    sheet = Sheet(opening)
-    layout, before = Layout.of(sheet, graph), opening.count("\n")
-    if layout.columns is None:
-        count = len(opening.rstrip().split("\n")) - layout.line + 1
-        raise wrong_width(count + sum(part.count("\n") for part in parts), layout.width, graph)
-    alphabet, columns = Alphabet(), np.array(layout.columns)
-    packed = [_packed(sheet, layout, columns, alphabet)]
+    sheet, before = Sheet(opening), opening.count("\n")
+    start, header = _layout(sheet, graph)
+    if header is None:
+        count = len(opening.rstrip().split("\n")) - start + 1 + sum(x.count("\n") for x in parts)
+        raise wrong_width(count, len(sheet.head[start]), graph)
+    alphabet, columns, width = Alphabet(), np.array(columns_of(header, graph)), len(header)
+    repeats = [k for k, name in enumerate(header) if name.lower() == REPEATS]
+
+    def packed(sheet: Sheet) -> Vector:
+        cells, lines = sheet.cells(range(width), width, start)
+        spellings, which = distinct(cells)
+        values = np.array([_number(text_of(cell)) for cell in spellings])[which]
+        require_unmerged(values[:, repeats])
+
+        def entry(row: int, k: int) -> str:
+            cell = text_of(cells[row, columns[k]])
+            return f"line {lines[row]}, cell {columns[k] + 1} is {cell or 'empty'}"
+
+        return np.packbits(alphabet.spins(values[:, columns], entry), axis=1)
+
+    yield packed(sheet)
     for part in parts:
-        plain = None if layout.repeats is not None else _plain(part, sheet.delimiter, layout.width)
-        if plain is not None and (up := alphabet.read(plain.take(columns, axis=1))) is not None:
-            packed.append(np.packbits(up, axis=1))
-        else:
-            packed.append(_packed(Sheet(part, sheet.delimiter, before), layout, columns, alphabet))
+        plain = None if repeats else _plain(part, sheet.delimiter, width)
+        up = None if plain is None else alphabet.read(plain.take(columns, axis=1))
+        yield packed(Sheet(part, sheet.delimiter, before)) if up is None else np.packbits(up, 1)
         before += part.count("\n")
-    return np.vstack(packed)
+
+
+def _layout(sheet: Sheet, graph: Graph) -> tuple[int, list[str] | None]:
+    """The line of the first sample, and the names of the columns, unless they cannot fit."""
+    head, labels = list(sheet.head.values()), list(map(str, graph.labels))
+    first = _first_sample(head, graph)
+    line, width = list(sheet.head)[first], len(head[first])
+    above = [row for row in head[:first] if len(row) >= min(width - 1, graph.n)]
+    comment = Sheet(["", *sheet.comments.values()][-1].lstrip("#% "), sheet.delimiter)
+    rows, wanted = [*comment.head.values(), *above], set(map(str.casefold, labels))
+    if headers := [row for row in rows if wanted <= set(map(str.casefold, row))] or above:
+        return line, [""] * (len(headers[-1]) == width - 1) + headers[-1]  # R names no index.
+    steps = np.diff([_number(row[0]) for row in head[first:]])
+    has_index = bool(len(steps) > 1 and (steps > 0).all())  # Spins never rise for three rows.
+    return line, [""] * has_index + labels if width - has_index == graph.n else None
 
 
 def _plain(part: str, delimiter: str, width: int) -> Vector | None:
@@ -83,20 +78,6 @@ def _plain(part: str, delimiter: str, width: int) -> Vector | None:
         return None
     up, down = cells == ord("1"), cells == ord(_MINUS_ONE)
     return up.view(np.int8) - down if (up | down | (cells == ord("0"))).all() else None
-
-
-def _packed(sheet: Sheet, layout: Layout, columns: Vector, alphabet: Alphabet) -> Vector:
-    cells, lines = sheet.cells(range(layout.width), layout.width, layout.line)
-    spellings, which = distinct(cells)
-    values = np.array([_number(text_of(cell)) for cell in spellings])[which]
-    if layout.repeats is not None:
-        require_unmerged(values[:, layout.repeats])
-
-    def entry(row: int, k: int) -> str:
-        cell = text_of(cells[row, columns[k]])
-        return f"line {lines[row]}, cell {columns[k] + 1} is {cell or 'empty'}"
-
-    return np.packbits(alphabet.spins(values[:, columns], entry), axis=1)
 
 
 @lru_cache(2**10)

@@ -22,6 +22,7 @@ lazy from exact.models.formats.markup import parse_gml, parse_graphml
 
 __all__ = ["Spec", "naming", "read_data", "read_json", "read_text"]
 
+SHORT = 4096
 # The suffixes of each format, and what shows it near the start of a file.
 _FORMATS = {
     "json": (".json", r'\A\s*\{\s*"'),
@@ -44,7 +45,8 @@ _OTHER_FORMATS = {
     "PRISM .tra": (".tra", r"\A\s*(STATES \d+\s+TRANSITIONS|[cd]tmc\s+\d)"),
     "METIS": (".graph .metis", r"(?i)\A%.*\bmetis\b"),
     "adjacency list": (".adjlist .lgl", r"^(?!type|size|name)\w+ ?:( +\w+,?)+ *$|^# GMT .*\n# "),
-    "SIF or TGF": (".sif .tgf", r"\A(\d+ [A-Za-z].*\n)+#\n\d+ \d+"),
+    "SIF": (".sif", r"\A(\S+\s(pp|pd|interacts.with)\s.+\n){2}"),
+    "TGF": (".tgf", r"\A(\d+ [A-Za-z].*\n)+#\n\d+ \d+"),
 }
 
 
@@ -85,19 +87,27 @@ def _read(spec: Spec, reading: Reading, folder: Path, *, may_be_model: bool = Fa
 def _format_of(path: Path, text: str, reading: Reading) -> str | None:
     def among(formats: dict[str, tuple[str, str]]) -> str | None:
         for name, (suffixes, sign) in formats.items():
-            if path.suffix.lower() in suffixes.split() or re.search(sign, text[:4096], re.M):
+            if path.suffix.lower() in suffixes.split() or re.search(sign, text[:SHORT], re.M):
                 return name
         return None
 
     kind = among(_FORMATS)
     if reading.graph_format and kind != "json":
         return reading.graph_format
-    if kind in (None, "json") and (other := among(_OTHER_FORMATS)):
+    if kind in (None, "json") and (other := among(_OTHER_FORMATS) or _metis(text[:SHORT])):
         raise InputError(
             f"it is in {other} format, which is not read; save the graph as an edge list, a "
             "matrix or GraphML, with numbers that are for spins -1 and +1"
         )
     return kind or ("graph6" if graph6.is_graph6(text) else None)
+
+
+def _metis(text: str) -> str | None:
+    """Below the counts, row v lists the neighbours of v. So each edge is there both ways."""
+    rows = [line.split() for line in text.lstrip().split("\n") if not line.startswith("%")]
+    pairs = {(str(v), u) for v, row in enumerate(rows[1:], 1) for u in row}
+    is_symmetric = pairs and pairs == {(u, v) for v, u in pairs if u != v}
+    return "METIS" if is_symmetric and rows[0][1:2] == [str(len(pairs) // 2)] else None
 
 
 def _parse(text: str, kind: str | None, reading: Reading) -> GraphData:

@@ -1,16 +1,11 @@
 """The header of an edge list, and what it says that each column holds."""
 
 import re
-from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from exact.base.errors import InputError
 from exact.models.formats.sheet import Sheet, is_number
-from exact.models.graph_data import (
-    EDGE_PARAMETERS,
-    VERTEX_PARAMETERS,
-    WEIGHT_NAMES,
-    parameter_named,
-)
+from exact.models.graph_data import EDGE_PARAMETERS, VERTEX_PARAMETERS, parameter_named
 from exact.models.reading import Reading
 
 _END_NAMES = "source:target from:to src:dst source:destination fromnodeid:tonodeid"
@@ -21,8 +16,7 @@ _LABEL_LIKE_END_NAMES = (
 _INDEX_NAMES = ("", "id", "index", "edge", "unnamed:0")
 
 
-@dataclass(frozen=True)
-class Columns:
+class Columns(NamedTuple):
     """Rows start at line `start`. The column `value` `holds` a beta, a coupling or a weight."""
 
     ends: tuple[int, int] = (0, 1)
@@ -40,7 +34,7 @@ def find_columns(sheet: Sheet, reading: Reading) -> Columns:
     lines, rows = list(sheet.head), list(sheet.head.values())
     r = _header_row(rows, reading)
     if r is None:
-        header = _commented_header(sheet.comments, max(map(len, rows)))
+        header = _commented_header([*sheet.comments.values()], max(map(len, rows)))
         return _named_columns(header, rows, reading) if header else Columns()
     header, below = rows[r], rows[r + 1 :]
     if not reading.header and any(2 <= len(row) <= max(len(header), 3) for row in rows[:r]):
@@ -52,7 +46,7 @@ def find_columns(sheet: Sheet, reading: Reading) -> Columns:
     is_wider = all(len(row) == len(header) + 1 and row[0].isdigit() for row in below)
     if is_wider and re.search(rf'^"{below[0][0]}"' if below else "^$", sheet.text, re.MULTILINE):
         header = ["", *header]
-    return replace(_named_columns(header, below, reading), start=lines[r] + 1)
+    return _named_columns(header, below, reading)._replace(start=lines[r] + 1)
 
 
 def names_ends(row: list[str]) -> bool:
@@ -67,11 +61,8 @@ def _header_row(rows: list[list[str]], reading: Reading) -> int | None:
     first, below = rows[r], rows[r + 1 :]
     if reading.header or first[:3] == ["", "0", "1"]:  # pandas numbers unnamed columns.
         return r
-    if (
-        not below
-        or any(map(is_number, first))
-        or any(set(first[:2]) & set(x) - {""} for x in below)
-    ):
+    recurs = {*first[:2]} & {cell for row in below for cell in row if cell}
+    if not below or recurs or any(map(is_number, first)):
         return None
     heads_numbers = len(first) > 2 and is_number(below[0][-1]) and first[-1] not in ("NA", "None")
     has_long_names = max(map(len, first)) > 2 or is_number(below[0][0])
@@ -111,8 +102,8 @@ def _named_columns(header: list[str], below: list[list[str]], reading: Reading) 
     ends = known or (first, first + 1)
     others = [k for k in range(len(header)) if k not in ends and names[k] not in _INDEX_NAMES]
     numeric = [k for k in others if any(is_number(row[k]) for row in below if k < len(row))]
-    parameters = [k for k in range(len(header)) if names[k] in EDGE_PARAMETERS + WEIGHT_NAMES]
-    if not known and (others != numeric or set(parameters) & set(ends)):
+    has_parameter_at_end = {*names[first : first + 2]} & {*EDGE_PARAMETERS, "weight"}
+    if not known and (others != numeric or has_parameter_at_end):
         raise InputError("its header does not show which columns are the ends; name them from, to")
     if misplaced := [header[k] for k in others if names[k] in VERTEX_PARAMETERS]:
         raise InputError(
@@ -120,7 +111,7 @@ def _named_columns(header: list[str], below: list[list[str]], reading: Reading) 
             "give fields in a model file or in GraphML"
         )
     found = [k for k in others if names[k] in EDGE_PARAMETERS]
-    found = found or [k for k in others if names[k] in WEIGHT_NAMES]
+    found = found or [k for k in others if names[k] == "weight"]
     found = found or (numeric if reading.weights or not known else [])
     if reading.weights == "ignore" or not found:
         return Columns(ends, None, width=len(header), header=tuple(header))

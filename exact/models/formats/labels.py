@@ -2,16 +2,13 @@
 
 import re
 from collections import defaultdict
-from dataclasses import dataclass, replace
-from functools import cached_property
 from itertools import count
 from typing import Any
 
 import numpy as np
 
-from exact.base.errors import InputError
 from exact.base.numbers import Flags, Integers
-from exact.models.formats.sheet import Cells, text_of
+from exact.models.formats.sheet import Cells
 
 _FLOAT = re.compile(r"-?\d+(\.\d+([eE][-+]?\d+)?|[eE]\+\d+)")
 _INTEGER = re.compile(r"0|-?[1-9]\d{0,17}", re.ASCII)
@@ -35,92 +32,32 @@ def as_labels(names: list[str]) -> list[Any]:
     return numbers if len(set(numbers) - {None}) == len(names) else names
 
 
-def plain_integers(cells: Cells) -> tuple[Integers, Flags]:
-    """The values of cells that are just digits with no 0 in front, and which cells those are."""
-    sizes = np.strings.str_len(cells)
-    digits = cells.view(np.uint8).reshape(len(cells), -1) - ord("0")
-    is_plain = np.strings.isdigit(cells) & (sizes <= 18) & ((digits[:, 0] != 0) | (sizes == 1))
-    values = np.zeros(cells.shape, np.int64)
-    for place in range(sizes.max(initial=0, where=is_plain)):  # NumPy's own cast is slower.
-        np.add(values * 10, digits[:, place], out=values, where=sizes > place)
-    return values, is_plain
-
-
 def integer_labels(cells: Cells) -> tuple[Integers, Flags]:
-    """`integer_label` in bulk: the values, and where there is one."""
-    values, is_integer = plain_integers(cells)
-    for i in np.flatnonzero(~is_integer & (cells >= b"-") & (cells < b":")):
-        if (value := integer_label(cells[i].decode())) is not None:
-            values[i], is_integer[i] = value, True
-    return values, is_integer
+    """`integer_label` in bulk: the values, with 1 for other text, and where that text is."""
+    characters, sizes = cells[..., None].view(np.uint8), np.strings.str_len(cells)
+    first = characters[..., 0]
+    is_word = ~np.strings.isdigit(cells) | (sizes > 18) | ((first == ord("0")) & (sizes > 1))
+    values = np.zeros(cells.shape, np.int64)
+    for place in range(sizes.max(initial=0, where=~is_word)):  # NumPy's own cast is far slower.
+        character = characters[..., place].copy()
+        values *= np.where(character, np.uint8(10), np.uint8(1))
+        values += character & 0xF
+    values[is_word] = 1
+    if (unusual := is_word & (first >= ord("-")) & (first <= ord("9"))).any():
+        names, positions = distinct(cells[unusual])
+        found = [integer_label(name.decode()) for name in names.tolist()]
+        values[unusual] = np.take([1 if x is None else x for x in found], positions)
+        is_word[unusual] = np.take([x is None for x in found], positions)
+    return values, is_word
 
 
 def distinct(cells: Cells) -> tuple[Cells, Integers]:
-    """The distinct cells, and an array like `cells` of their positions among those."""
+    """The distinct cells in order of first use, and the position of each cell among those."""
     if np.strings.str_len(cells).max(initial=0) <= 8:  # These sort quickly, as integers.
-        keys, positions = np.unique(cells.astype("S8").view(np.uint64), return_inverse=True)
-        return keys.view("S8"), positions
+        keys = cells.astype("S8", copy=False).view(np.uint64)
+        keys, first_use, positions = np.unique(keys, return_index=True, return_inverse=True)
+        order = first_use.argsort()
+        return keys[order].view("S8"), order.argsort()[positions]
     numbered: dict[bytes, int] = defaultdict(count().__next__)
     positions = np.fromiter(map(numbered.__getitem__, cells.ravel().tolist()), int, cells.size)
     return np.array(list(numbered)), positions.reshape(cells.shape)
-
-
-@dataclass(frozen=True)
-class Ends:
-    """Row r has the labels at `positions[r]`: integers in `numbers`, and other text in `names`.
-    The second may be empty."""
-
-    names: Cells
-    numbers: Integers
-    is_integer: Flags
-    positions: Integers
-    lines: Integers
-
-    @classmethod
-    def of(cls, cells: Cells, lines: Integers) -> Ends:
-        if cells[-1, 0].isdigit():
-            numbers, is_plain = plain_integers(cells.ravel())
-            if is_plain.all() and numbers.max() < cells.size:  # Each can be its own position.
-                every = np.arange(numbers.max() + 1)
-                unused_names = np.full(len(every), b"n")
-                return cls(unused_names, every, every >= 0, numbers.reshape(-1, 2), lines)
-        names, positions = distinct(cells)
-        return cls(names, *integer_labels(names), positions, lines)
-
-    def without(self, rows: int) -> Ends:
-        return replace(self, positions=self.positions[rows:], lines=self.lines[rows:])
-
-    @cached_property
-    def uses(self) -> Integers:
-        uses = np.bincount(self.positions.ravel(), minlength=len(self.names))
-        return np.where(self.names == b"", 0, uses)
-
-    @cached_property
-    def is_word(self) -> Flags:
-        return (self.uses > 0) & ~self.is_integer
-
-    def text(self, row: int) -> str:
-        return text_of(b" ".join(self.names[self.positions[row]])).strip()[:40]
-
-    def is_apart(self, row: int) -> bool:
-        """Whether no other row has any of this row's labels."""
-        return len(self._own(row)) == np.count_nonzero(self.uses[np.unique(self.positions[row])])
-
-    def is_unlike(self, row: int) -> bool:
-        """Whether the row has the only words among integers, or the only integers among words."""
-        words, own_words = self.is_word.sum(), self.is_word[self._own(row)].sum()
-        integers, own_integers = (
-            np.count_nonzero(self.uses) - words,
-            len(self._own(row)) - own_words,
-        )
-        return bool(words and integers and (words == own_words or integers == own_integers))
-
-    def _own(self, row: int) -> Integers:
-        labels, times = np.unique(self.positions[row], return_counts=True)
-        return np.compress(self.uses[labels] == times, labels)
-
-    def refuse(self, is_bad: Flags, problem: str) -> None:
-        if (is_bad := is_bad & (self.uses > 0)).any():
-            row, end = np.argwhere(is_bad[self.positions])[0]
-            label = text_of(self.names[self.positions[row, end]])[:40]
-            raise InputError(f"line {self.lines[row]}: {label!r} {problem}")

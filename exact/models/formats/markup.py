@@ -12,6 +12,7 @@ lazy import networkx as nx
 
 from exact.base.errors import InputError
 from exact.models.formats.labels import as_labels
+from exact.models.graph import numbered_pairs
 from exact.models.graph_data import GraphData, Records, from_attributes, parameter_named
 from exact.models.reading import Reading
 
@@ -24,9 +25,7 @@ def parse_gml(text: str, reading: Reading) -> GraphData:
     except (nx.NetworkXError, AttributeError, TypeError, IndexError) as error:
         raise InputError(f"it is not valid GML: {error}") from None
     _require_no_parameter([graph.graph])
-    on_nodes = list(graph.nodes.values())
-    index = {node: i for i, node in enumerate(graph)}
-    pairs = [(index[u], index[v]) for u, v in graph.edges()]
+    on_nodes, pairs = list(graph.nodes.values()), numbered_pairs(graph.edges(), graph)[1]
     on_edges = [attributes for *_, attributes in graph.edges(data=True)]
     labels = as_labels(_names(on_nodes) or list(map(str, graph)))
     return from_attributes(labels, pairs, on_nodes, on_edges, reading)
@@ -47,14 +46,11 @@ def parse_graphml(text: str, reading: Reading) -> GraphData:
     _require_no_parameter(_records(root, graphs, "graph") + _records(root, [root], "graphml"))
     nodes, edges = graphs[0].findall("node"), graphs[0].findall("edge")
     ids = [node.get("id", "") for node in nodes]
-    index = {name: i for i, name in enumerate(ids)}
     ends = [(edge.get("source", ""), edge.get("target", "")) for edge in edges]
-    if unknown := [(u, v) for u, v in ends if u not in index or v not in index]:
-        raise InputError("edge {}-{} has an end that no <node> declares".format(*unknown[0]))
+    pairs = numbered_pairs(ends, ids)[1]
     on_nodes, on_edges = _records(root, nodes, "node"), _records(root, edges, "edge")
     if all(re.fullmatch(r"n\d+", name) for name in ids):  # igraph makes these up.
         ids = _names(on_nodes) or ids
-    pairs = [(index[u], index[v]) for u, v in ends]
     return from_attributes(as_labels(ids), pairs, on_nodes, on_edges, reading)
 
 
@@ -81,7 +77,7 @@ def _names(records: Records) -> list[Any]:
 
 
 def _require_no_parameter(records: Records) -> None:
-    if keys := [key for record in records for key in record if parameter_named(key)]:
+    if keys := [k for x in records for k in x if parameter_named(k) not in (None, "weight")]:
         raise InputError(
             f"the graph as a whole has the attribute {keys[0]!r}; move it to each node or edge, "
             "or remove it and give it as an option"

@@ -13,12 +13,14 @@ from exact.base.errors import InputError, require_size
 from exact.base.numbers import Numbers
 from exact.base.output import note_input
 from exact.models.formats.columns import names_ends
-from exact.models.formats.sheet import Sheet, is_number, text_of, with_decimal_points
+from exact.models.formats.labels import integer_label
+from exact.models.formats.sheet import Sheet, is_number, text_of, with_points
 from exact.models.formats.text import Spec, naming, normalised, read_text
 from exact.models.graph import MAX_SIZE
 
 ARRAY_SUFFIXES = (".npy", ".npz")
 MATRIX_MARKET = re.compile(r"(?i)\A\s*%+ ?MatrixMarket")
+_HINT = "; sizes, totals, and lists of transitions such as PRISM's .tra are not read"
 
 
 def read_matrix(path: Spec) -> Any:
@@ -82,7 +84,7 @@ def parse_matrix(sheet: Sheet) -> tuple[Any, list[str] | None]:
     start, top = next(x for x in sheet.head.items() if not _is_title(x[1], width))
     cells, lines = sheet.cells(range(width), width, start, ", unlike a later row")
     counting = ([str(first + k) for k in range(len(top))] for first in (0, 1))
-    are_numbered = len(cells) == width and all(map(str.isdigit, top[1:]))
+    are_numbered = len(cells) == width and None not in map(integer_label, top[1:])
     has_header = _is_name(top[0]) and (are_numbered or any(map(_is_name, top[1:])))
     has_header |= top in counting and len(cells) == len(top) + 1
     cells, lines = cells[int(has_header) :], lines[int(has_header) :]
@@ -91,10 +93,10 @@ def parse_matrix(sheet: Sheet) -> tuple[Any, list[str] | None]:
     if all(map(_is_name, firsts)) or (has_header and width == n + 1):
         names, cells = firsts, cells[:, 1:]
     if cells.shape != (n, n) or not n:
-        raise InputError(f"the matrix must be square, not {n} by {cells.shape[1]}")
+        raise InputError(f"the matrix must be square, not {n} by {cells.shape[1]}{_HINT}")
     if has_header and names is firsts:
         cells = cells[:, _column_order(top[-n:], firsts)]
-    flat = with_decimal_points(cells.ravel(), lines.repeat(n))
+    flat = with_points(cells.ravel(), lines.repeat(n))
     floats = Numbers(flat, n * n, lambda k: f"line {lines[k // n]}, entry {k % n + 1}").floats
     return (np.strings.decode(flat) if "/" in sheet.text else floats).reshape(n, n), names
 
@@ -108,12 +110,15 @@ def _is_title(row: list[str], width: int) -> bool:
 
 
 def _column_order(columns: list[str], rows: list[str]) -> list[int]:
-    """Titles are matched without what they all share, as in to_a and from_a. Those that have
-    nothing to do with each other, as V1 and sunny, are taken in order."""
+    """Titles are matched without what they all share, as in to_a and from_a, and however R or
+    pandas respells them. Those with nothing in common, as V1 and sunny, are taken in order."""
 
     def cores(names: list[str]) -> list[str]:
-        shared = len([*takewhile(lambda x: len(set(x)) == 1, zip(*names, strict=False))])
-        return [name[shared:].lower() for name in names]
+        names = [re.sub(r"\.0+$|(?<=\w)[\s._-]", "", name.lower()) for name in names]
+        for _ in ("start", "end"):
+            shared = len([*takewhile(lambda x: len(set(x)) == 1, zip(*names, strict=False))])
+            names = [name[shared:][::-1] for name in names]
+        return names
 
     for across, down in ((columns, rows), (cores(columns), cores(rows))):
         if sorted(across) == sorted(set(down)):

@@ -6,24 +6,18 @@ from collections import Counter
 from collections.abc import Callable, Hashable
 from dataclasses import replace
 from difflib import get_close_matches
-from itertools import chain
 from typing import Any
 
 import numpy as np
 
 from exact.base.errors import InputError
-from exact.models.graph import Graph, ordered_labels
-from exact.models.graph_data import (
-    EDGE_PARAMETERS,
-    PARAMETERS,
-    VERTEX_PARAMETERS,
-    GraphData,
-    parameter_named,
-)
+from exact.models.graph import Graph, ends_of, numbered_pairs, ordered_labels
+from exact.models.graph_data import EDGE_PARAMETERS, VERTEX_PARAMETERS, GraphData, parameter_named
 from exact.models.reading import Reading
 
 FORMAT = 1
-_VALUES, _SETTINGS = (*PARAMETERS, "temperature"), tuple(vars(Reading()))
+_VALUES = (*EDGE_PARAMETERS, *VERTEX_PARAMETERS, "temperature", "constant")
+_SETTINGS = tuple(vars(Reading()))
 KEYS = ("vertices", "edges", "graph", *_VALUES, *_SETTINGS, "format")
 _MEANT = {"nodes": "vertices", "links": "edges"}
 
@@ -82,49 +76,31 @@ def _require_known_keys(content: Any) -> None:
     if content.get("format", FORMAT) != FORMAT:
         raise InputError(f"it has format {content['format']!r}, but this release reads {FORMAT}")
     for key in sorted(content.keys() - set(KEYS), key=str)[:1]:
-        near = get_close_matches(str(key).lower(), KEYS, 1)
-        meant = parameter_named(key) or _MEANT.get(key) or next(iter(near), None)
-        advice = f'did you mean "{meant}"?' if meant else f"the keys are {', '.join(KEYS)}"
+        meant = get_close_matches(parameter_named(key) or _MEANT.get(key, f"{key}".lower()), KEYS)
+        advice = f'did you mean "{meant[0]}"?' if meant else f"the keys are {', '.join(KEYS)}"
         raise InputError(f"a model has no key {_shown(key)}; {advice}")
 
 
 def _graph(content: dict[str, Any]) -> Graph:
     edges, vertices = content.get("edges"), content.get("vertices")
     if not isinstance(edges, list):
-        raise InputError(
-            'the model needs "edges", a list of pairs, or a "graph" such as "petersen"'
-        )
-    if not (set(map(type, edges)) <= {list, tuple} and set(map(len, edges)) <= {2}):
-        edge = next(x for x in edges if type(x) not in (list, tuple) or len(x) != 2)
-        raise InputError(
-            f'the edge {_shown(edge)} is not a pair of vertices; values go in "beta" or "coupling"'
-        )
-    ends = list(chain.from_iterable(edges))
-    kinds = set(map(type, ends))
-    if vertices is None and kinds == {int} and (array := np.array(ends)).dtype == int:
-        return Graph.from_pairs(array.reshape(-1, 2))
-    if not kinds <= {str, int}:
-        ends = list(map(_label, ends))
-    if vertices is None:
-        vertices = ordered_labels(ends)
-    elif type(vertices) is list:
-        ordered_labels(vertices := Graph(map(_label, vertices)).labels)  # No 1 beside "1".
-    elif type(vertices) is not int:
+        raise InputError('the model needs "edges", a list of pairs, or a "graph" such as "path:3"')
+    if type(vertices) is list:
+        ordered_labels(vertices := list(map(_label, vertices)))  # No 1 beside "1".
+    elif vertices is not None and type(vertices) is not int:
         raise InputError('"vertices" must be a list of labels, or a count')
-    index = {label: i for i, label in enumerate(Graph(vertices).labels)}
-    try:
-        return Graph(vertices, np.fromiter(map(index.__getitem__, ends), int).reshape(-1, 2))
-    except KeyError as error:
-        end = _shown(error.args[0])
-        raise InputError(f'an edge has the end {end}, which is not in "vertices"') from None
+    kinds = set(map(type, ends := ends_of(edges)))
+    if vertices is None and kinds == {int} and (array := np.array(ends)).dtype == int:
+        edges = array.reshape(-1, 2)
+    elif not kinds <= {str, int}:
+        edges = [(_label(u), _label(v)) for u, v in edges]
+    return Graph(*numbered_pairs(edges, vertices))
 
 
 def _label(value: Any) -> Hashable:
-    if type(value) in (str, int):
-        return value  # type: ignore[no-any-return]
-    if isinstance(value, list) and all(type(part) in (str, int) for part in value):
-        return tuple(value)
-    raise InputError(f"a vertex is text or an integer, not {_shown(value)}")
+    if not set(map(type, value if isinstance(value, list) else [value])) <= {str, int}:
+        raise InputError(f"a vertex is text or an integer, not {_shown(value)}")
+    return tuple(value) if isinstance(value, list) else value
 
 
 def _values(key: str, given: Any, graph: Graph) -> Any:

@@ -5,7 +5,7 @@ import io
 import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from itertools import islice
+from itertools import accumulate, islice
 
 import numpy as np
 from numpy.typing import NDArray
@@ -31,15 +31,16 @@ _BLANK_SEPARATED = re.compile(
 
 
 class Sheet:
-    """Blank rows and comments are skipped. `lines_before` the text count in messages."""
+    """Blank rows are skipped, and `comments` kept by line. `lines_before` count in messages."""
 
     def __init__(self, text: str, delimiter: str | None = None, lines_before: int = 0) -> None:
         text = _PREAMBLE.sub(lambda lines: "\n" * lines[0].count("\n"), normalised(text)) + "\n"
-        self.comments: list[str] = []
-        self._with_comments = text
+        self.comments: dict[int, str] = {}
         if "#" in text or "%" in text:
-            self.comments = _COMMENT.findall("\n" + text)
-            text = _COMMENT.sub("\n", "\n" + text)[1:]
+            parts = _COMMENT.split("\n" + text)
+            lines = accumulate(between.count("\n") + 1 for between in parts[::2])
+            self.comments = dict(zip(lines, parts[1::2], strict=False))
+            text = "\n".join(parts[::2])[1:]
         self.delimiter, self._lines_before = delimiter or _delimiter_of(text), lines_before
         if "#" in text and '"' not in text:
             if self.delimiter != BLANK and (label := re.search(r"[^\W\d] +# .*", text)):
@@ -70,50 +71,43 @@ class Sheet:
     ) -> tuple[Cells, Integers]:
         """Those columns of the rows from line `start`, which have `width` cells at most, and the
         line of each. A missing cell is empty."""
-        lines = self._lines_before + 1 + np.arange(self.text.count("\n") + 1)
-        is_blank = self.delimiter == BLANK
-        padding = (' ""' if is_blank else self.delimiter) * (width + 1)
-        data = escaped(self.text + "\n").replace(b"\n", f"{padding}\n".encode())
-        seen = [row[k] for row in self.head.values() for k in columns if k < len(row)]
-        longest = max(map(len, seen), default=0)
-        for size in (size for size in CELL_SIZES if size > min(longest, CELL_SIZES[-2])):
-            try:
-                cells = np.loadtxt(
-                    io.TextIOWrapper(io.BytesIO(data), "ascii"),
-                    f"S{size}",
-                    comments=None,
-                    delimiter=None if is_blank else self.delimiter,
-                    quotechar='"',
-                    usecols=[*columns, width],
-                    ndmin=2,
-                )
-            except ValueError:  # A quote was left open, and took in the padding.
-                cells = np.zeros((0, 1), f"S{size}")
-            is_full = cells.view(np.uint8)[:, size - 1 :: size] != 0
-            if not is_full.any():
-                break
-        if len(cells) != len(lines):
-            lines = np.array([*(line for line, _ in self._rows()), 0])
+        cells = self._split([*columns, width])
+        lines = self._lines_before + 1 + np.arange(self.text.count("\n"))
+        is_cut = cells[..., None].view(np.uint8)[..., -1] != 0
+        if len(cells) != len(lines):  # Some quoted cell has a line break.
+            lines = np.array([line for line, _ in self._rows()])
             if len(cells) != len(lines):
                 raise InputError("a quote is left open; close it, or remove it")
-            is_full |= (np.strings.find(cells, b"\n") >= 0) & (lines >= start)[:, None]
-        if is_full.any():
-            line = lines[is_full.any(axis=1).argmax()]
-            limit = CELL_SIZES[-1] - 1
+            is_cut |= (np.strings.find(cells, b"\n") >= 0) & (lines >= start)[:, None]
+        if is_cut.any():
+            line, limit = lines[is_cut.any(axis=1)][0], CELL_SIZES[-1] - 1
             raise InputError(f"line {line}: a cell has a line break, or over {limit} characters")
-        if not is_blank and (BLANK in self.text or "\t" in self.text):
+        if self.delimiter != BLANK and (BLANK in self.text or "\t" in self.text):
             cells = np.strings.strip(cells)
-        is_filled = cells.view(np.uint8)[:, :: cells.itemsize] != 0
-        kept = (lines >= start) & np.any([*is_filled.T], axis=0)
-        if (longer := lines[kept & is_filled[:, -1]]).size:
+        is_filled = cells[..., None].view(np.uint8)[..., 0] != 0
+        rows = np.flatnonzero((lines >= start) & np.any([*is_filled.T], axis=0))
+        if (longer := lines[is_filled[:, -1] & (lines >= start)]).size:
             raise InputError(f"line {longer[0]} has more than {width} cells{advice}")
-        rows = np.flatnonzero(kept)
-        if rows.size and rows[-1] - rows[0] < rows.size:  # A slice needs no copy.
-            return cells[rows[0] : rows[-1] + 1, :-1], lines[rows]
-        return cells[rows, :-1], lines[rows]
+        is_run = rows.size and rows[-1] - rows[0] < rows.size  # A slice needs no copy.
+        return cells[slice(rows[0], rows[-1] + 1) if is_run else rows, :-1], lines[rows]
 
-    def line_of(self, comment: str) -> int:
-        return [line.strip() for line in self._with_comments.split("\n")].index(comment.strip()) + 1
+    def _split(self, columns: list[int]) -> Cells:
+        """NumPy needs rows of one length, so they are padded, and the cells' size in advance."""
+        delimiter = None if self.delimiter == BLANK else self.delimiter
+        padding = (delimiter or ' ""') * (max(columns) + 1)
+        data = escaped(self.text).replace(b"\n", f"{padding}\n".encode())
+        seen = [len(row[k]) for row in self.head.values() for k in columns if k < len(row)]
+        for size in (size for size in CELL_SIZES if size > min(max([0, *seen]), CELL_SIZES[-2])):
+            file = io.TextIOWrapper(io.BytesIO(data), "ascii")
+            try:
+                cells = np.loadtxt(
+                    file, f"S{size}", None, delimiter, usecols=columns, ndmin=2, quotechar='"'
+                )
+            except ValueError:  # A quote was left open, and took in the padding.
+                return np.zeros((0, len(columns)), "S1")
+            if not cells.view(np.uint8)[:, size - 1 :: size].any():
+                break
+        return cells
 
     def _rows(self) -> Iterator[tuple[int, list[str]]]:
         lines = (line[0] for line in re.finditer(r".*\n", self.text))
@@ -152,7 +146,7 @@ def is_number(cell: str) -> bool:
     return bool(re.fullmatch(r"(?i)[-+]?([.,]?\d[\d.,/]*(e[-+]?\d+)?|nan|inf)", cell))
 
 
-def with_decimal_points(cells: Cells, lines: Integers) -> Cells:
+def with_points(cells: Cells, lines: Integers) -> Cells:
     """Read 2,5 as 2.5, unless the commas in the column may mark thousands."""
     commas = np.flatnonzero(np.strings.find(cells, b",") >= 0)
     if not commas.size:
