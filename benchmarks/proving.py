@@ -26,7 +26,7 @@ from exact.proving import (
 from exact.proving.budget import Meter
 from exact.proving.cells import Cell
 from exact.proving.gaps import floor_of
-from exact.proving.goals import Search
+from exact.proving.goals import CellProver
 from exact.proving.signs import at_centre, factored
 
 FLOOR = fmpq(45, 100)
@@ -113,7 +113,7 @@ def determinant(form):
 
 
 def questions(graph):
-    search = Search(Cell.whole(domain_of(graph)), Meter(Budget()))
+    search = CellProver(Cell.whole(domain_of(graph)), Meter(Budget()))
     leaf = gap(parameters(graph, search.values), "sw")
     form, _ = floor_of(leaf, search.field.number(FLOOR), joint=False)
     for factor, _ in factored(determinant(form))[1]:

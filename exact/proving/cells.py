@@ -16,7 +16,7 @@ from typing import Any, Self
 from flint import fmpq, fmpz, fmpz_mpoly_ctx
 
 from exact.base.numbers import Number
-from exact.proving.domain import Domain, Point
+from exact.proving.domain import Point, Variables
 from exact.proving.expressions import Ball
 from exact.proving.functions import Field, Function
 from exact.proving.signs import Polynomial, Signs
@@ -30,12 +30,12 @@ MAX_DEGREE = 10_000
 class Cell:
     """A piece of a domain, with the splits that led here and the part that was taken of each."""
 
-    piece: Domain
+    piece: Variables
     closed: frozenset[int]
     path: tuple[tuple[Split, int], ...] = ()
 
     @classmethod
-    def whole(cls, piece: Domain) -> Self:
+    def whole(cls, piece: Variables) -> Self:
         rays = [interval for interval in piece.values() if not interval.is_point]
         return cls(piece, frozenset(i for i, ray in enumerate(rays) if ray.ends != "()"))
 

@@ -14,7 +14,7 @@ from flint import fmpz_mat
 
 from exact.base.errors import Undecided
 from exact.proving.cells import Cell
-from exact.proving.domain import Domain, pieces
+from exact.proving.domain import Variables, pieces
 from exact.proving.expressions import ABOVE, BELOW, Bound, Extreme, Statement, bound, leaves_of
 from exact.proving.forms import Form
 from exact.proving.functions import Function
@@ -28,7 +28,7 @@ class Rejected(Exception):
     """The certificate does not prove the statement."""
 
 
-def check(domain: Domain, statement: Statement, certificate: Any) -> None:
+def check(domain: Variables, statement: Statement, certificate: Any) -> None:
     """Return if the certificate proves the statement on the domain, and else raise `Rejected`."""
     try:
         _require(certificate["domain"] == {k: str(v) for k, v in domain.items()}, "another domain")

@@ -12,7 +12,7 @@ from exact.base.numbers import Number, rational, vector
 from exact.models.graph import Graph
 from exact.models.parameters import Parameters
 
-type Domain = Mapping[str, Interval]
+type Variables = Mapping[str, Interval]
 type Point = dict[str, fmpq]
 
 
@@ -84,13 +84,13 @@ ANY_FIELD = Interval(fmpq(0), None)
 NO_FIELD = Interval(fmpq(1), fmpq(1), "[]")
 
 
-def pieces(domain: Domain) -> list[Domain]:
+def pieces(domain: Variables) -> list[Variables]:
     """Domains of rays and points that together make up this one."""
     choices = product(*(interval.rays() for interval in domain.values()))
     return [dict(zip(domain, choice, strict=True)) for choice in choices]
 
 
-def at_point(point: Mapping[str, object]) -> Domain:
+def at_point(point: Mapping[str, object]) -> Variables:
     """The domain that holds one point."""
     return {name: Interval.at(value) for name, value in point.items()}
 

@@ -14,7 +14,7 @@ from exact.proving.budget import Budget, Exhausted, Meter
 from exact.proving.cells import Cell
 from exact.proving.domain import Interval, model_domain, parameters
 from exact.proving.functions import Field, common_denominator, divided
-from exact.proving.goals import Search
+from exact.proving.goals import CellProver
 from exact.proving.signs import Polynomial, Unsettled, factored
 
 MAX_STATES = 64
@@ -38,7 +38,7 @@ def characteristic_factors(graph: Graph, chain: str | Dynamics) -> list[str]:
     if not dynamics.law.sites(graph):
         raise InputError(f"{dynamics.name} moves on edges, and the graph has none")
     domain = model_domain(graph, lam=Interval.of(0, 1), uniform_beta=True, uniform_field=True)
-    search = Search(Cell.whole(domain), Meter(_BUDGET))
+    search = CellProver(Cell.whole(domain), Meter(_BUDGET))
     try:
         defined, zero = dynamics.define(parameters(graph, search.values)), search.field.number(0)
         matrix = defined.matrix.dense() + zero

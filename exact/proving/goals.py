@@ -52,7 +52,7 @@ _CORNERS = 100
 _ROUNDING = fmpq(1, 10**9)
 
 
-class Search:
+class CellProver:
     """The work on one cell. `signs` are the proofs of signs, and `leads` the points that failed."""
 
     def __init__(self, cell: Cell, meter: Meter) -> None:

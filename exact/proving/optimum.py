@@ -13,15 +13,15 @@ from exact.base.errors import InputError, Undecided
 from exact.base.numbers import Floats, Number, as_fmpq, rational
 from exact.proving.budget import DEFAULT_BUDGET, Budget, Exhausted, Meter
 from exact.proving.cells import Cell
-from exact.proving.domain import Domain, Point, at_point, pieces
+from exact.proving.domain import Point, Variables, at_point, pieces
 from exact.proving.expressions import Goal, Statement, lifted
 from exact.proving.functions import Function
-from exact.proving.goals import Search, rounded_up
+from exact.proving.goals import CellProver, rounded_up
 from exact.proving.prover import Outcome, prove
 
 type Term = Callable[[dict[str, Function]], Number | None]
 """Takes the value of each variable. It gives `None` where its conditions are not met."""
-type Problem = tuple[Domain, Term]
+type Problem = tuple[Variables, Term]
 
 _ROUNDS = 12
 _FARTHEST = 60
@@ -104,7 +104,7 @@ def maximise(
 
 
 def _estimate(term: Term, point: Point, meter: Meter) -> fmpq | None:
-    search = Search(Cell.whole(at_point(point)), meter)
+    search = CellProver(Cell.whole(at_point(point)), meter)
     try:
         value = term(search.values)
         return None if value is None else search.centre.value(lifted(search.field, value))

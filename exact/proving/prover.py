@@ -10,11 +10,11 @@ from exact.base.errors import Undecided
 from exact.base.numbers import Number
 from exact.proving.budget import DEFAULT_BUDGET, Budget, Exhausted, Meter
 from exact.proving.cells import Cell, Split
-from exact.proving.domain import Domain, Interval, Point, at_point, pieces
+from exact.proving.domain import Interval, Point, Variables, at_point, pieces
 from exact.proving.expressions import BELOW, Extreme, Statement, Value, leaves_of
 from exact.proving.functions import Function
 from exact.proving.gaps import Gap
-from exact.proving.goals import Search
+from exact.proving.goals import CellProver
 from exact.proving.signs import Unsettled
 from exact.proving.splitting import halving, settling
 
@@ -46,7 +46,7 @@ class Outcome:
     work: int = 0
 
 
-def prove(domain: Domain, statement: Statement, budget: Budget = DEFAULT_BUDGET) -> Outcome:
+def prove(domain: Variables, statement: Statement, budget: Budget = DEFAULT_BUDGET) -> Outcome:
     """Decide whether every goal of the statement holds at every point of the domain.
 
     The statement takes a number for each variable and gives `Goal`s. It is run once for each cell,
@@ -93,7 +93,7 @@ def _on_cell(
     cell: Cell, statement: Statement, meter: Meter
 ) -> tuple[dict[str, Any], int] | Split | Region | Outcome:
     """A proof with its number of goals, a split, the cell left undecided, or a refutation."""
-    search = Search(cell, meter)
+    search = CellProver(cell, meter)
     proofs, goals = [], 0
     try:
         for margin, strict in (
@@ -115,7 +115,7 @@ def _on_cell(
 
 
 def _after_failure(
-    search: Search, margin: Value, statement: Statement, meter: Meter
+    search: CellProver, margin: Value, statement: Statement, meter: Meter
 ) -> Split | Region | Outcome:
     cell, reason = search.cell, search.reason or "no bound was found"
     suspects = list(dict.fromkeys([*search.leads[::-1], search.centre.coordinates]))
@@ -152,7 +152,7 @@ def _axes(function: Function) -> set[int]:
 
 def violated(point: Point, statement: Statement, meter: Meter | None = None) -> str | None:
     """The label of a goal that is shown exactly to be false at the point, if there is one."""
-    search = Search(Cell.whole(at_point(point)), meter or Meter(Budget()))
+    search = CellProver(Cell.whole(at_point(point)), meter or Meter(Budget()))
     try:
         for goal in statement(search.values):
             for margin, strict in goal.margins(search.field):

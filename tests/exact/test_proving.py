@@ -40,7 +40,7 @@ from exact.proving import (
 from exact.proving.budget import Meter
 from exact.proving.cells import Cell
 from exact.proving.forms import Form, reduced_walk
-from exact.proving.goals import Search
+from exact.proving.goals import CellProver
 from exact.proving.shortcuts import SHORTCUTS
 from exact.spectra.gaps import gap as gap_in_doubles
 
@@ -84,7 +84,7 @@ def test_functions_evaluate_as_rationals_do(a, b):
     def formula(x, y):
         return (1 - x / y) ** 3 / (2 + x) - Fraction(1, 3) * y**-2 + (x - 1) / (x * x - 1) + 1 / -y
 
-    search = Search(Cell.whole(SQUARE), Meter(SMALL))
+    search = CellProver(Cell.whole(SQUARE), Meter(SMALL))
     x, y = search.cell.point([a, b]).values()
     expected = formula(*(Fraction(int(v.p), int(v.q)) for v in (x, y)))
     assert str(formula(*search.values.values()).at([a, b])) == str(expected)
@@ -270,7 +270,7 @@ def test_metropolis_splits_the_domain_where_its_rule_changes():
 def test_each_shortcut_gives_the_walk_of_the_definition(chain, quick, spec):
     graph = named_graph(spec)
     domain = model_domain(graph, uniform_field=graph.n > 3, uniform_beta=graph.m > 3)
-    search = Search(Cell.whole(domain), Meter(Budget()))
+    search = CellProver(Cell.whole(domain), Meter(Budget()))
     leaf = gap(parameters(graph, search.values), chain)
     expected = reduced_walk(search.field, leaf.chain)
     found = quick(leaf) or expected

@@ -25,7 +25,7 @@ _SHARES = (fmpq(1, 2), fmpq(1, 3), 1 - fmpq(1, 10**6), fmpq(1, 10**200))
 """Where in its interval each variable is tried, in the hunt for a counterexample."""
 
 
-class Domain:
+class Assumptions:
     """Each test here answers True only with a proof. False means that none was found."""
 
     def __init__(self, extents: Mapping[str, Any]) -> None:

@@ -15,7 +15,7 @@ from verify.derivation.algebra import (
     log_arguments,
     split_log,
 )
-from verify.derivation.domain import Domain
+from verify.derivation.domain import Assumptions
 
 _MOST_TERMS = 6
 _T, _LOG_T = sympy.Dummy("t"), sympy.Dummy("log t")
@@ -26,7 +26,7 @@ class _TooFewTerms(Exception):
 
 
 def limit(
-    domain: Domain, f: Expression, variable: Expression, point: Expression, side: str
+    domain: Assumptions, f: Expression, variable: Expression, point: Expression, side: str
 ) -> Expression:
     """The limit of f as the variable tends to the point from above ("+") or below ("-")."""
     if side not in ("+", "-"):
@@ -50,7 +50,7 @@ def limit(
 
 class _Expansion:
     def __init__(
-        self, domain: Domain, f: Expression, values: dict[Expression, Expression], terms: int
+        self, domain: Assumptions, f: Expression, values: dict[Expression, Expression], terms: int
     ) -> None:
         self._domain, self._f, self._remainders = domain, f, set[Expression]()
         arguments = log_arguments(f)

@@ -7,7 +7,7 @@ from typing import Any
 import sympy
 
 from verify.derivation.algebra import Expression, evaluated
-from verify.derivation.domain import Domain
+from verify.derivation.domain import Assumptions
 from verify.derivation.limits import limit
 from verify.language.comparison import Comparison, Status, equal, less
 from verify.language.verdicts import Evidence
@@ -32,7 +32,7 @@ class Derivation:
 
     def __init__(self, case: Point, **domain: Any) -> None:
         self._steps: list[Comparison] = []
-        self._domain = Domain(domain | case.values)
+        self._domain = Assumptions(domain | case.values)
 
     def __getitem__(self, name: str) -> Expression:
         return sympy.Symbol(name)
