@@ -14,6 +14,7 @@ TOPICS = (
     "definitions",
     "elimination",
     "sampling",
+    "dynamics",
     "search",
     "stein",
     "files",

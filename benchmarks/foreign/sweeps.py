@@ -1,4 +1,4 @@
-"""Swendsen-Wang sweeps on a square torus. Each starts with all spins equal, and settles first."""
+"""Sweeps on a square torus. Each starts with all spins equal, and settles first."""
 
 from collections.abc import Callable
 from functools import partial
@@ -9,9 +9,11 @@ from typing import Any
 import numpy as np
 
 
-def mcising(side: int, coupling: float, settling: int, sweeps: int) -> Callable[[], Any]:
+def mcising(
+    side: int, coupling: float, settling: int, sweeps: int, algorithm: str = "swendsen_wang"
+) -> Callable[[], Any]:
     core = import_module("mcising._core")
-    simulation = core.IsingSimulation(side, 1.0, 0.0, 0.0, 0.0, 0, "swendsen_wang")
+    simulation = core.IsingSimulation(side, 1.0, 0.0, 0.0, 0.0, 0, algorithm)
     simulation.set_spins(np.ones((side, side), np.int8))
 
     def sweep(steps: int) -> Any:

@@ -14,12 +14,12 @@ from exact.models.model import Model
 from exact.sampling.samples import Fill
 from exact.sampling.tables import (
     LOW_DEGREE,
-    Adjacency,
     Block,
     Bonds,
     Forest,
     Pair,
     Plugs,
+    Quartets,
     Sockets,
     Subgraphs,
     Wiring,
@@ -33,7 +33,9 @@ from exact.sampling.vertex_tables import (
     blank_spins,
 )
 from exact.sampling.workers import Itinerary, Pulse
-lazy from exact.sampling.kernels import cluster_flips, edge_chains, vertex_chains
+lazy from exact.sampling.kernels import edge_chains, vertex_chains
+lazy from exact.sampling.kernels.swendsen_wang import swendsen_wang
+lazy from exact.sampling.kernels.wolff import wolff
 
 type Runner = Callable[[Pulse], Fill]
 """Gives a thread its `Fill`, with scratch arrays of its own."""
@@ -54,18 +56,17 @@ def _swendsen_wang(job: Job) -> Runner:
 
     def fill_for(pulse: Pulse) -> Fill:
         room = Forest.empty(model), job.dynamics.law.on_edges, np.zeros(model.n, np.int8)
-        return partial(cluster_flips.swendsen_wang, bonds, *room, job.itinerary, pulse)
+        return partial(swendsen_wang, bonds, *room, job.itinerary, pulse)
 
     return fill_for
 
 
 def _wolff(job: Job) -> Runner:
-    model, bonds, adjacency = job.model, Bonds.of(job.model), Adjacency.of(job.model)
-    tables = adjacency, adjacency.by_slot(bonds.p), bonds.log_lam
+    model, quartets = job.model, Quartets.of(job.model)
 
     def fill_for(pulse: Pulse) -> Fill:
         room = np.zeros(model.n, np.uint8), np.empty(model.n + 1, np.uint32)
-        return partial(cluster_flips.wolff, *tables, *room, job.itinerary, pulse)
+        return partial(wolff, quartets, *room, job.itinerary, pulse)
 
     return fill_for
 

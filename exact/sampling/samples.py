@@ -10,7 +10,7 @@ import numpy as np
 from exact.base.errors import InputError, require_size
 from exact.base.numbers import Floats, Integers, Vector, whole_number
 from exact.models.model import Model
-from exact.sampling.tables import is_uniform
+from exact.sampling.tables import condensed
 from exact.sampling.workers import Meter, Pulse, share_out
 lazy from exact.sampling.kernels.colouring import observe
 
@@ -122,10 +122,7 @@ class RowSource:
         if not set(TRACES) & set(self.keep):
             return lambda spins: {}
         ends = self.model.graph.edges.view(np.uint32)
-        log_beta, log_lam = (
-            np.array(logs[:1] if is_uniform(logs) else logs)
-            for logs in (self.model.log_beta, self.model.log_lam)
-        )
+        log_beta, log_lam = condensed(self.model.log_beta), condensed(self.model.log_lam)
 
         def observed(spins: Vector) -> dict[str, Vector]:
             traces = np.empty((len(spins), len(TRACES)))

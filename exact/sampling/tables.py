@@ -16,10 +16,15 @@ lazy from exact.sampling.kernels.adjacency import assign_slots
 
 CERTAIN = 2**62
 EDGES_PER_WORD, SLOTS_PER_WORD = 64, 32
-STEPS_PER_BLOCK = 256
+COARSE_BITS, FINE_BITS = 15, 47
+"""The two parts of a threshold, where the second is drawn only if the first leaves a tie."""
+STEPS_PER_BLOCK = 512
+MOST_ALIGNED = 248
+AHEAD = 16
+"""How many steps before its use a kernel asks for memory. It looks up to twice that far."""
 LOW_DEGREE = 8
 """Up to this degree, kernels give every vertex a row of one width, and read it with no branch."""
-_LEAST_WIDTH = 4
+_LEAST_WIDTH = 3
 
 type Columns = tuple[int, ...]
 """0, 1, ... up to a width. The length of a tuple is part of its type, so numba unrolls the loop."""
@@ -35,10 +40,12 @@ class Block(NamedTuple):
 
     sites: Vector
     thresholds: Vector
+    patterns: Vector
 
     @classmethod
     def empty(cls) -> Self:
-        return cls(np.zeros(STEPS_PER_BLOCK, np.uint64), np.zeros(STEPS_PER_BLOCK, np.int64))
+        sites = np.zeros(STEPS_PER_BLOCK + 2 * AHEAD, np.uint64)
+        return cls(sites, np.zeros(STEPS_PER_BLOCK, np.int64), np.zeros(MOST_ALIGNED, np.uint8))
 
 
 class Bonds(NamedTuple):
@@ -101,6 +108,10 @@ class Adjacency(NamedTuple):
         assign_slots(model.graph.edges.view(np.uint32), first.copy(), *adjacency[1:])
         return adjacency
 
+    def ranks(self, edges: Vector) -> Vector:
+        """How many slots come before each edge's at each of its ends."""
+        return np.asarray(self.slots - self.first[edges])
+
     def by_slot(self, on_edges: Vector) -> Vector:
         """Each edge's value, at both its slots."""
         if is_uniform(on_edges):
@@ -108,6 +119,35 @@ class Adjacency(NamedTuple):
         on_slots = np.empty(len(self.neighbour), on_edges.dtype)
         on_slots[self.slots] = on_edges[:, None]
         return on_slots
+
+
+class Quartets(NamedTuple):
+    """What Wolff's chain needs. Slots come in groups of four, and spare ones lead back home.
+
+    Vertex v owns group v and, if its degree is above 4, those from `first[v]` to `first[v + 1]`.
+    Each 16 bits of a group's word in `coarse` hold the leading `COARSE_BITS` of one slot's p.
+    """
+
+    first: Vector
+    neighbour: Vector
+    p: Vector
+    coarse: Vector
+    log_lam: Vector
+
+    @classmethod
+    def of(cls, model: Model) -> Self:
+        vertices, edges = np.arange(model.n, dtype=np.uint32), model.graph.edges
+        more = np.maximum(model.graph.degrees - 1, 0) // 4
+        first = model.n + np.append(0, np.cumsum(more))
+        ranks = Adjacency.of(model).ranks(edges)
+        slots = np.where(ranks < 4, 4 * edges.astype(np.int64), 4 * (first[edges] - 1)) + ranks
+        neighbour = np.repeat(np.append(vertices, np.repeat(vertices, more)), 4)
+        p = np.zeros(len(neighbour), np.int64)
+        neighbour[slots] = edges[:, ::-1]
+        p[slots] = tabulated(_scaled_p, model.log_beta)[:, None]
+        coarse = (np.minimum(p, CERTAIN - 1) >> FINE_BITS).astype(np.uint16).view(np.uint64)
+        log_lam = condensed(model.log_lam)
+        return cls(first.astype(np.uint32), neighbour, p, condensed(coarse), log_lam)
 
 
 class Wiring(NamedTuple):
@@ -132,7 +172,7 @@ class Wiring(NamedTuple):
 
 class Sockets(NamedTuple):
     """What (45) needs on a graph of low degree. Vertex v owns the row of sockets from v * width,
-    and an edge has a socket at each of its `ends`. The rest is as in `Wiring`."""
+    and an edge has a socket at each of its `ends`. The rest is as in `Wiring`, but condensed."""
 
     ends: Vector
     p: Vector
@@ -143,8 +183,10 @@ class Sockets(NamedTuple):
     @classmethod
     def of(cls, model: Model, wiring: Wiring) -> Self:
         row, vertices = columns(model.graph.max_degree), model.graph.edges
-        ends = vertices.astype(np.int64) * len(row) + (wiring.slots - wiring.first[vertices])
-        return cls(ends.astype(np.uint32), wiring.p, wiring.q, wiring.lam, row)
+        adjacency = Adjacency(wiring.first, wiring.neighbour, wiring.slots)
+        ends = vertices.astype(np.int64) * len(row) + adjacency.ranks(vertices)
+        p, q, lam = map(condensed, (wiring.p, wiring.q, wiring.lam))
+        return cls(ends.astype(np.uint32), p, q, lam, row)
 
 
 class Plugs(NamedTuple):
@@ -159,7 +201,7 @@ class Plugs(NamedTuple):
     @classmethod
     def empty(cls, model: Model, sockets: Sockets) -> Self:
         width = len(sockets.columns)
-        leads = np.repeat(np.arange(model.n, dtype=np.uint32), width)
+        leads = np.repeat(np.arange(model.n + 1, dtype=np.uint32), width)
         queue = np.empty(2 * (model.n + width), np.uint32)
         return cls(leads, np.zeros(model.n, np.uint32), queue, counters()[0])
 
@@ -237,6 +279,11 @@ def counters() -> Vector:
 def tabulated(function: Callable[[Floats], Vector], values: Floats) -> Vector:
     """`function(values)`, worked out only once if the model has one value for all."""
     return np.full(len(values), function(values[:1])) if is_uniform(values) else function(values)
+
+
+def condensed(values: Vector) -> Vector:
+    """A copy, with one entry if all are the same. That one stays in the cache."""
+    return np.array(values[:1] if is_uniform(values) else values)
 
 
 def is_uniform(values: Vector) -> bool:

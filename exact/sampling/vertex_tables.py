@@ -6,7 +6,7 @@ import numpy as np
 
 from exact.base.numbers import Vector
 from exact.models.model import Model
-from exact.sampling.tables import LOW_DEGREE, Adjacency, Columns, columns
+from exact.sampling.tables import LOW_DEGREE, MOST_ALIGNED, Adjacency, Columns, columns
 lazy from exact.sampling.kernels import rules
 
 HEAT_BATH, MONOTONE_HEAT_BATH, METROPOLIS = range(3)
@@ -16,6 +16,7 @@ therefore keeps two ordered states of a ferromagnet in order."""
 FEW_UPDATES = 2**20
 """Fewer than this would not repay the time to load the kernels that build a `Lookup`."""
 MAX_VERDICTS = 2**24
+_LINE_BYTES = 64
 _RECENT_VERTICES = 2**12
 
 
@@ -38,14 +39,20 @@ class Pulls(NamedTuple):
 class Lookup(NamedTuple):
     """The rule's verdict for every pattern of spins round every vertex.
 
-    The row of a vertex holds where its verdicts begin, and then the vertices whose spins make up
-    the pattern: its neighbours, and last itself under Metropolis's rule. Short rows are padded in
-    front with vertex n, whose spin stays 0. For updates in order, the spin of the vertex before is
-    still in hand. It is left out of the row, and is one more bit at the end of the pattern.
+    The row of a vertex is headed by where its verdicts begin, unless all vertices share theirs.
+    Then come the vertices whose spins make up the pattern: its neighbours, and last itself under
+    Metropolis's rule. Short rows are padded in front with vertex n, whose spin stays 0. For
+    updates in order, the spin of the vertex before is still in hand. It is left out of the row,
+    and is one more bit at the end of the pattern.
+
+    On a lattice, the next vertex mostly has the same verdicts and the next neighbours. For updates
+    in order, `aligned[v]` counts such vertices from v on, as far as all can be read at once.
     """
 
     rows: Vector
     verdicts: Vector
+    aligned: Vector
+    heading: Columns
     columns: Columns
 
     @classmethod
@@ -59,11 +66,24 @@ class Lookup(NamedTuple):
         size = rules.lay_out(pulls, in_order, rows, np.full(_RECENT_VERTICES, -1), is_owner)
         if size > min(MAX_VERDICTS, updates):
             return None
-        owners, verdicts = np.flatnonzero(is_owner), np.empty(size, np.uint64)
+        owners, verdicts = np.flatnonzero(is_owner), _on_a_line(size, np.uint64)
         rules.tabulate(pulls, in_order, rows, owners, blank_spins(model), verdicts)
-        return cls(rows.ravel(), verdicts, read)
+        aligned = np.ones(n if in_order else 0, np.uint8)
+        if in_order:
+            rules.count_aligned(rows, aligned)
+        heading = (0,) if len(owners) > 1 else ()
+        flat = _on_a_line(n * (len(heading) + len(read)) + 1, np.uint32)
+        flat[:-1].reshape(n, -1)[:] = rows if heading else rows[:, 1:]
+        return cls(flat, verdicts, aligned, heading, read)
 
 
 def blank_spins(model: Model) -> Vector:
-    """A state, with the extra vertex that pads rows."""
-    return np.zeros(model.n + 1, np.uint8)
+    """A state, with the extra vertices that pad rows."""
+    return np.zeros(model.n + MOST_ALIGNED, np.uint8)
+
+
+def _on_a_line(size: int, dtype: type) -> Vector:
+    """Zeros that start a cache line, so that few rows, and few vertices' verdicts, straddle two."""
+    room: Vector = np.zeros(size + _LINE_BYTES, dtype)
+    skipped = (-room.ctypes.data % _LINE_BYTES) // room.itemsize
+    return room[skipped : skipped + size]

@@ -27,8 +27,9 @@ from exact.sampling import fast_paths, samples, vertex_tables
 from exact.sampling.fast_paths import FAST_PATHS
 from exact.sampling.kernels.draws import choice, draw, draw_block, threshold
 from exact.sampling.kernels.rules import spin_at, verdict_of
+from exact.sampling.kernels.wolff import open_slots
 from exact.sampling.simulation import simulate
-from exact.sampling.tables import CERTAIN, Block
+from exact.sampling.tables import CERTAIN, Block, Quartets
 from exact.sampling.vertex_tables import HEAT_BATH, METROPOLIS, MONOTONE_HEAT_BATH, Lookup, Pulls
 from exact.strategies import graphs, models
 from tests.exact.test_sampling import LEVEL, MONOTONE, PAW, UNEVEN, p_value
@@ -99,18 +100,33 @@ def uneven_graph():
     return Graph(310, edges)
 
 
+def band(*offsets):
+    """A scan reads its vertices together, but only up to the nearest offset above 1."""
+    return Graph(700, [(v, v + offset) for offset in offsets for v in range(700 - offset)])
+
+
 @pytest.mark.parametrize("name", ON_VERTICES)
-@pytest.mark.parametrize("kinds", [1, 2, 1000])
-def test_a_lookup_gives_the_rows_that_computing_gives(monkeypatch, name, kinds):
-    graph, rng = uneven_graph(), np.random.default_rng(kinds)
+@pytest.mark.parametrize(
+    ("graph", "kinds"),
+    [
+        *((uneven_graph(), kinds) for kinds in (1, 2, 1000)),
+        (Model("torus:21x30", beta=2).graph, 1),
+        (band(1, 9), 1),
+        (band(11, 300), 1),
+        (band(1), 1),
+    ],
+)
+def test_a_lookup_gives_the_rows_that_computing_gives(monkeypatch, name, graph, kinds):
+    rng = np.random.default_rng(kinds)
     coupling, field = (rng.choice(rng.normal(size=kinds), size) for size in (graph.m, graph.n))
-    model = Model(graph, coupling=coupling, field=field / 4)
+    model = Model(graph, coupling=coupling / 2, field=field / 4)
     steps = 5 if name == "scan" else 1500
     computed = simulate(model, name, 20, steps=steps, start=1, runs=2, seed=1)
     monkeypatch.setattr(vertex_tables, "FEW_UPDATES", 0)
     monkeypatch.setattr(vertex_tables, "_RECENT_VERTICES", 7)
     assert Lookup.of(model, Pulls.of(model, METROPOLIS), 60_000, in_order=False)
     looked_up = simulate(model, name, 20, steps=steps, start=1, runs=2, seed=1)
+    assert 0.1 < computed.spins.mean() < 0.9
     np.testing.assert_array_equal(looked_up.spins, computed.spins)
 
 
@@ -165,6 +181,38 @@ def test_the_rarer_outcome_of_a_rule_keeps_its_digits(rule, log_odds, spin):
         expected = {int(log_odds > 0): 1 / (1 + odds), int(log_odds <= 0): odds / (1 + odds)}
     for value, share in (1, ones), (0, CERTAIN - ones):
         assert share == pytest.approx(expected[value] * CERTAIN, rel=1e-15, abs=1)
+
+
+def test_a_lookup_is_the_same_when_it_is_large_enough_to_fetch_ahead(monkeypatch):
+    model = Model("torus:520x520", beta=2, lam=0.9)
+    looked_up = simulate(model, "glauber-ising", steps=vertex_tables.FEW_UPDATES, seed=1)
+    monkeypatch.setattr(vertex_tables, "LOW_DEGREE", 0)
+    computed = simulate(model, "glauber-ising", steps=vertex_tables.FEW_UPDATES, seed=1)
+    np.testing.assert_array_equal(looked_up.spins, computed.spins)
+
+
+@numba.njit
+def count_open_slots(quartets, trials):
+    counts = np.zeros(4, np.int64)
+    for t in range(trials):
+        lanes = np.int64(open_slots(quartets, 0, draw(1, t)))
+        for k in range(4):
+            counts[k] += (lanes >> (16 * k)) & 1
+    return counts
+
+
+def test_wolff_opens_edges_with_chances_finer_than_its_first_comparison():
+    chances = [Fraction(1, 2**17), Fraction(7, 2**16), 1 - Fraction(1, 2**17), 0]
+    model = Model(Graph(5, [(0, v) for v in range(1, 5)]), beta=[1 / (1 - p) for p in chances])
+    trials = 2**25
+    for count, p in zip(count_open_slots(Quartets.of(model), trials), chances, strict=True):
+        assert abs(count - trials * p) <= 4.5 * math.sqrt(trials * p * (1 - p))
+
+
+def test_wolff_follows_its_matrix_at_a_vertex_of_high_degree():
+    star = Model("star:7", beta=[2, 3, 4, 5, "3/2", 6], lam=[2, "1/2", 1, 3, "1/3", 1, "4/5"])
+    after = simulate(star, "wolff", runs=100_000, seed=1, keep="spins")
+    assert p_value(numbered(after.spins.T), chain(star, "wolff").matrix.dense()[0]) > LEVEL
 
 
 def colourings():

@@ -9,11 +9,21 @@ from exact.base.numbers import Vector
 from exact.sampling.kernels.colouring import colour, open_edges, open_if
 from exact.sampling.kernels.draws import choice, draw, draw_block, threshold, uniform
 from exact.sampling.kernels.edge_update import CLOSED, OPEN, get, put, update
-from exact.sampling.kernels.low_degree import is_plugged, plug, replug
-from exact.sampling.kernels.machine import kernel, prefetch
+from exact.sampling.kernels.low_degree import fetch, is_plugged, plug, replug
+from exact.sampling.kernels.machine import kernel, value_at
 from exact.sampling.kernels.mixed_fields import update_in_any_field
 from exact.sampling.kernels.runs import copy, leg, must_stop_after, reading_key
-from exact.sampling.tables import Block, Bonds, Forest, Pair, Plugs, Sockets, Subgraphs, Wiring
+from exact.sampling.tables import (
+    AHEAD,
+    Block,
+    Bonds,
+    Forest,
+    Pair,
+    Plugs,
+    Sockets,
+    Subgraphs,
+    Wiring,
+)
 from exact.sampling.workers import Itinerary, Pulse
 
 
@@ -63,7 +73,7 @@ def on_clusters_of_low_degree(
     edges: Vector,
 ) -> None:
     """The same steps, when the fields are consistent."""
-    m = len(sockets.p)
+    m = len(sockets.ends)
     for i in range(len(edges)):
         run, begin, end = leg(itinerary, first + i)
         if begin == 0:
@@ -71,14 +81,13 @@ def on_clusters_of_low_degree(
                 plug(sockets, plugs, e, itinerary.start[e] != 0)
         while begin < end:
             count = draw_block(run, begin, end, m, block)
-            for edge in block.sites[:count]:
-                prefetch(sockets.p, edge)
-                prefetch(sockets.q, edge)
-                prefetch(plugs.leads, sockets.ends[edge, 0])
-                prefetch(plugs.leads, sockets.ends[edge, 1])
             for k in range(count):
+                fetch(sockets, plugs, block.sites[k + AHEAD // 2], block.sites[k + AHEAD])
                 edge = block.sites[k]
-                q = sockets.q[edge] if heat_bath else 1.0 - is_plugged(sockets, plugs, edge)
+                if heat_bath:
+                    q = value_at(sockets.q, edge)
+                else:
+                    q = 1.0 - is_plugged(sockets, plugs, edge)
                 replug(sockets, plugs, edge, block.thresholds[k], q)
             begin += count
             if must_stop_after(pulse, count):

@@ -4,11 +4,11 @@ A closed edge leads a search back to where it stands. So a search treats every s
 alike, with no branch for the processor to guess wrongly.
 """
 
-from numba import uint64
+from numba import int64, uint64
 
 from exact.sampling.kernels.edge_update import fresh_stamps, opens
-from exact.sampling.kernels.machine import inline
-from exact.sampling.tables import Plugs, Sockets
+from exact.sampling.kernels.machine import entry, inline, place_of, prefetch, value_at, with_entry
+from exact.sampling.tables import Columns, Plugs, Sockets
 
 _ONE = uint64(1)
 
@@ -34,8 +34,20 @@ def plug(sockets: Sockets, plugs: Plugs, e: int, is_open: bool) -> None:
 
 
 @inline
+def fetch(sockets: Sockets, plugs: Plugs, soon: int, later: int) -> None:
+    """Ask for the tables of one edge, and for the sockets of an earlier one."""
+    prefetch(sockets.ends, later + later)
+    prefetch(sockets.p, place_of(sockets.p, later))
+    prefetch(sockets.q, place_of(sockets.q, later))
+    for side in range(2):
+        socket = sockets.ends[soon, side]
+        prefetch(plugs.leads, socket)
+        prefetch(plugs.mark, socket // uint64(len(sockets.columns)))
+
+
+@inline
 def replug(sockets: Sockets, plugs: Plugs, e: int, r: int, q: float) -> None:
-    margin, stake = float(sockets.p[e] - r), r * q
+    margin, stake = float(value_at(sockets.p, e) - r), r * q
     plug(sockets, plugs, e, stake < margin)
     if (margin > 0) & (stake >= margin):
         plug(sockets, plugs, e, _search(sockets, plugs, e, stake, margin))
@@ -56,9 +68,11 @@ def _search(sockets: Sockets, plugs: Plugs, e: int, stake: float, margin: float)
     while (head < tail) & (their_head < their_tail):
         u, v = queue[head], queue[their_head]
         head, their_head = head + _ONE, their_head + _ONE
-        x, y = x * lam[u], y * lam[v]
-        tail, we_meet = _visit(sockets, plugs, u, ours, tail)
-        their_tail, they_meet = _visit(sockets, plugs, v, theirs, their_tail)
+        x, y = x * value_at(lam, u), y * value_at(lam, v)
+        # Both look before either writes. A vertex that both queue shows the meeting when visited.
+        our_sight, their_sight = _look(sockets, plugs, u), _look(sockets, plugs, v)
+        tail, we_meet = _advance(plugs, our_sight, ours, tail)
+        their_tail, they_meet = _advance(plugs, their_sight, theirs, their_tail)
         if we_meet | they_meet | opens(x, y, stake, margin):
             return True
 
@@ -70,22 +84,36 @@ def _search(sockets: Sockets, plugs: Plugs, e: int, stake: float, margin: float)
     if x * stake >= margin:
         return False
     while head < tail:
-        y *= lam[queue[head]]
+        y *= value_at(lam, queue[head])
         if opens(x, y, stake, margin):
             return True
-        tail, _ = _visit(sockets, plugs, queue[head], ours, tail)
+        tail, _ = _advance(plugs, _look(sockets, plugs, queue[head]), ours, tail)
         head += _ONE
     return False
 
 
 @inline
-def _visit(sockets: Sockets, plugs: Plugs, v: int, stamp: int, tail: int) -> tuple[int, bool]:
-    """Queue the new neighbours of v. Returns the new tail, and whether the other end has one."""
-    row, meets = v * uint64(len(sockets.columns)), False
-    for column in range(len(sockets.columns)):
-        w = plugs.leads[row + uint64(column)]
-        found = uint64(plugs.mark[w])
+def _look(sockets: Sockets, plugs: Plugs, v: int) -> tuple[Columns, Columns]:
+    """Where the sockets of v lead, and the marks there."""
+    row = v * uint64(len(sockets.columns))
+    reached = marks = sockets.columns
+    for column in range(len(reached)):
+        w = entry(plugs.leads, row, column)
+        reached = with_entry(reached, column, int64(w))
+        marks = with_entry(marks, column, int64(plugs.mark[w]))
+    return reached, marks
+
+
+@inline
+def _advance(
+    plugs: Plugs, sight: tuple[Columns, Columns], stamp: int, tail: int
+) -> tuple[int, bool]:
+    """Queue the new vertices in sight. Returns the tail, and whether the other end has one."""
+    (reached, marks), meets = sight, False
+    for column in range(len(reached)):
+        w, mark = uint64(reached[column]), uint64(marks[column])
         plugs.mark[w], plugs.queue[tail] = stamp, w
-        tail += uint64(found != stamp)
-        meets |= found == (stamp ^ _ONE)
+        prefetch(plugs.leads, w * uint64(len(reached)))
+        tail += uint64(mark != stamp)
+        meets |= mark == (stamp ^ _ONE)
     return tail, meets

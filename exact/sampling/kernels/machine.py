@@ -5,10 +5,13 @@ from typing import Any, cast
 
 import numba
 from llvmlite import ir
+from numba import uint64
 from numba.core import cgutils
+from numba.cpython.unsafe.tuple import tuple_setitem
 from numba.extending import intrinsic
 
 from exact.base.compiler import cached
+from exact.base.numbers import Vector
 
 # No kernel allocates, so none needs the reference counts that would dominate a small sample.
 _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
@@ -61,6 +64,17 @@ def _prefetch(_: Any, array: Any, index: Any) -> Any:
     return numba.void(array, index), emit
 
 
+def _read_word(_: Any, array: Any, index: Any) -> Any:
+    """The 64 bits from an entry on, in one load. The first entry is the lowest."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        data = context.make_array(array)(context, builder, arguments[0]).data
+        address = builder.bitcast(builder.gep(data, [arguments[1]]), ir.IntType(64).as_pointer())
+        return builder.load(address, align=1)
+
+    return numba.uint64(array, numba.uint64), emit
+
+
 def _high_product(_: Any, first: Any, second: Any) -> Any:
     """The upper 64 bits of the product of two unsigned words."""
 
@@ -72,7 +86,30 @@ def _high_product(_: Any, first: Any, second: Any) -> Any:
     return numba.uint64(numba.uint64, numba.uint64), emit
 
 
+with_entry = tuple_setitem
+"""`with_entry(row, i, x)` is the tuple with x at place i. In an unrolled loop it costs nothing."""
 high_product = intrinsic(_high_product)
+read_word = intrinsic(_read_word)
 prefetch = intrinsic(_prefetch)
 trailing_zeros = intrinsic(_trailing_zeros)
 is_raised = intrinsic(_is_raised)
+
+
+@inline
+def entry(table: Vector, row: int, column: int) -> int:
+    """`table[row + column]`, of 32 bits. Loads are what limits a loop over a row, so two columns
+    share one. The table needs a spare entry at its end if its rows have an odd length."""
+    place = column % 2
+    both = read_word(table, row + uint64(column - place))
+    return (both >> uint64(32 * place)) & uint64(2**32 - 1)  # type: ignore[no-any-return]
+
+
+@inline
+def value_at(values: Vector, index: int) -> Any:
+    """For values that went through `tables.condensed`."""
+    return values[place_of(values, index)]
+
+
+@inline
+def place_of(values: Vector, index: int) -> int:
+    return min(uint64(index), uint64(len(values) - 1))  # type: ignore[no-any-return]

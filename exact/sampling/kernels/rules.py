@@ -9,8 +9,8 @@ import math
 from numba import int64, uint64
 
 from exact.base.numbers import Vector
-from exact.sampling.kernels.machine import inline, kernel
-from exact.sampling.tables import CERTAIN
+from exact.sampling.kernels.machine import entry, inline, kernel
+from exact.sampling.tables import CERTAIN, MOST_ALIGNED
 from exact.sampling.vertex_tables import METROPOLIS, MONOTONE_HEAT_BATH, Lookup, Pulls
 
 _ONE, _SIGN = uint64(1), uint64(63)
@@ -62,16 +62,27 @@ def computed_verdict(pulls: Pulls, state: Vector, v: int) -> int:
 
 @inline
 def row_of(lookup: Lookup, v: int) -> int:
-    return uint64(v) * uint64(len(lookup.columns) + 1)  # type: ignore[no-any-return]
+    return uint64(v) * uint64(len(lookup.heading) + len(lookup.columns))  # type: ignore[no-any-return]
+
+
+@inline
+def first_verdict(lookup: Lookup, v: int) -> int:
+    return entry(lookup.rows, row_of(lookup, v), 0) if len(lookup.heading) else uint64(0)
+
+
+@inline
+def source(lookup: Lookup, v: int, column: int) -> int:
+    """The vertex whose spin is that digit of the pattern of v."""
+    return entry(lookup.rows, row_of(lookup, v), len(lookup.heading) + column)
 
 
 @inline
 def read_row(lookup: Lookup, state: Vector, v: int) -> tuple[int, int]:
     """Where the verdicts of v begin, and the spins that its row names, as a binary number."""
-    row, pattern = row_of(lookup, v), uint64(0)
+    pattern = uint64(0)
     for column in range(len(lookup.columns)):
-        pattern += pattern + state[lookup.rows[row + uint64(column + 1)]]
-    return uint64(lookup.rows[row]), pattern
+        pattern += pattern + state[source(lookup, v, column)]
+    return first_verdict(lookup, v), pattern
 
 
 @kernel
@@ -145,3 +156,17 @@ def tabulate(
             if has_last_bit:
                 state[v - 1 if in_order else v] = pattern & 1
             verdicts[rows[v, 0] + pattern] = computed_verdict(pulls, state, uint64(v))
+
+
+@kernel
+def count_aligned(rows: Vector, aligned: Vector) -> None:
+    """The count stops short of a vertex that would have to see the new spin of one before it."""
+    n, width = rows.shape
+    for v in range(n - 2, -1, -1):
+        follows, length = rows[v + 1, 0] == rows[v, 0], min(aligned[v + 1] + 1, MOST_ALIGNED)
+        for column in range(1, width):
+            w, after = int64(rows[v, column]), int64(rows[v + 1, column])
+            follows &= after == n if w == n else after == w + 1 < n
+            if w < v:
+                length = min(length, v - w)
+        aligned[v] = length if follows else 1

@@ -1,7 +1,7 @@
 """What the kernels of all the chains share: which steps of which run each row takes.
 
-A kernel fills the rows numbered from `first`, and leaves its state ready for the next call. Step t
-of a run takes all its randomness from `draw(run, t)`.
+A kernel fills the rows numbered from `first`, and leaves its state ready for the next call. The
+randomness of step t is fixed by t and the run's key, however the steps are split into rows.
 """
 
 from exact.base.numbers import Vector
