@@ -10,6 +10,7 @@ from flint import fmpq
 lazy import cvc5
 lazy import z3
 
+import verify
 from benchmarks.row import Baseline, Row
 from exact.models.families import atlas, named_graph
 from exact.proving import (
@@ -17,7 +18,6 @@ from exact.proving import (
     Goal,
     gap,
     maximum,
-    minimise,
     minimum,
     model_domain,
     parameters,
@@ -33,10 +33,6 @@ FLOOR = fmpq(45, 100)
 PEER_SECONDS = 60
 
 
-def connected(most, fewest=2):
-    return [g for g in atlas(most) if g.n >= fewest and not g.components().any()]
-
-
 def domain_of(graph, uniform=True):
     return model_domain(graph, uniform_beta=uniform, uniform_field=uniform)
 
@@ -48,10 +44,6 @@ def is_proved(claim, graph, uniform=True):
 
 def above_floor(x):
     yield Goal(gap(x, "sw"), ">=", FLOOR)
-
-
-def against_glauber(x):
-    yield Goal(gap(x, "sw"), ">=", fmpq(x.graph.m, 2) * gap(x, "glauber-cluster"))
 
 
 def margin(x):
@@ -68,12 +60,14 @@ PAPER = [
 """(23), Lemmas 6.1, 6.2 and 7.1, and Remark 7.5."""
 
 
-def on_connected(claim):
-    def prepared():
-        graphs = connected(6)
-        return lambda: all(is_proved(claim, graph) for graph in graphs)
+def by_command(statement):
+    """On the 142 connected graphs with 2 to 6 vertices."""
+    text = f"{statement} if connected and uniform and n >= 2"
+    return lambda: lambda: verify.prove(text, max_vertices=6, jobs=1)
 
-    return prepared
+
+def all_are_proved(found):
+    return found.verdict == "proved" and len(found.graphs.proved) == 142
 
 
 def paper():
@@ -82,13 +76,8 @@ def paper():
 
 
 def least_gap():
-    problems = [(domain_of(g), lambda v, g=g: gap(parameters(g, v), "sw")) for g in connected(5, 5)]
-
-    def width():
-        best = minimise(problems, "1e-6")
-        return float(best.upper - best.lower)
-
-    return width
+    text = "gap(sw) if connected and uniform and n == 5"
+    return lambda: verify.minimise(text, max_vertices=5, tolerance="1e-6", jobs=1)
 
 
 def determinant(form):
@@ -169,12 +158,22 @@ ROWS = [
     compared("path:3", "Z3", z3_refutes),
     compared("path:3", "cvc5", cvc5_refutes),
     compared("path:4", "cvc5", cvc5_refutes),
-    Row("Proof of Gap(SW) >= 0.45, 142 graphs", on_connected(above_floor), check=bool, seconds=30),
-    Row("Least Gap(SW) on 5 vertices, to 1e-6", least_gap, check=lambda w: w <= 1e-6, seconds=10),
+    Row(
+        "Proof of Gap(SW) >= 0.45, 142 graphs",
+        by_command("gap(sw) >= 0.45"),
+        check=all_are_proved,
+        seconds=30,
+    ),
+    Row(
+        "Least Gap(SW) on 5 vertices, to 1e-6",
+        least_gap,
+        check=lambda least: least.verdict == "proved",
+        seconds=10,
+    ),
     Row("Proofs of five gap bounds of the paper", paper, check=bool, seconds=30),
     Row(
         "Proof of Gap(SW) >= (m/2) Gap(Glauber), 142 graphs",
-        on_connected(against_glauber),
-        check=bool,
+        by_command("gap(sw) >= m/2 * gap(glauber_cluster)"),
+        check=all_are_proved,
     ),
 ]

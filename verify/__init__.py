@@ -19,6 +19,8 @@ lazy from verify.language.comparison import (
 )
 lazy from verify.language.declaration import Constant, Decoy, Erratum, Pin, claim, untestable
 lazy from verify.language.paper import Definition, Note, Paper
+lazy from verify.proofs.optimum import maximise, minimise
+lazy from verify.proofs.prove import prove
 lazy from verify.result import read_run
 lazy from verify.running.runner import check
 lazy from verify.running.testing import as_tests
@@ -67,7 +69,10 @@ __all__ = [
     "claim",
     "equal",
     "less",
+    "maximise",
+    "minimise",
     "on",
+    "prove",
     "read_run",
     "recheck",
     "search",

@@ -1,7 +1,7 @@
 """The `ising-verify` command."""
 
 from exact.cli.app import examples, make_app, run
-from verify.cli import audit, claims, conjectures
+from verify.cli import audit, claims, conjectures, proofs
 
 app = make_app(
     "ising-verify",
@@ -12,6 +12,7 @@ Examples:
   ising-verify check lemma-7.1 --graph petersen --beta 2 --lambda 1/2
   ising-verify show lemma-7.7
   ising-verify search "gap(sw) >= gap(glauber_cluster)"
+  ising-verify prove "gap(sw) >= 0.45 if uniform" --max-vertices 5
 
 Exit status: 0 fine, 1 a claim fails, 2 bad input, 3 the tool could not decide.
 """,
@@ -35,6 +36,19 @@ app.command(
         "ising-verify search my_claims.py",
     )
 )(conjectures.search)
+app.command(
+    epilog=examples(
+        'ising-verify prove "gap(sw) >= 0.45 if connected and uniform" --max-vertices 6',
+        'ising-verify prove "gap(sw) >= gap(single_bond)" --max-vertices 3 --certificate p.json',
+        'geng -c 7 6:6 | ising-verify prove "gap(sw) >= 1/2 if uniform" --graphs -',
+    )
+)(proofs.prove)
+app.command(
+    epilog=examples('ising-verify minimise "gap(sw) if connected and uniform" --max-vertices 5')
+)(proofs.minimise)
+app.command(
+    epilog=examples('ising-verify maximise "m * gap(glauber_cluster) / gap(sw) if uniform"')
+)(proofs.maximise)
 app.command(
     epilog=examples("ising-verify recheck cx.json", "ising-verify recheck cx.json my_claims.py")
 )(conjectures.recheck)

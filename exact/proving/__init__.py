@@ -19,6 +19,7 @@ docs/methods/proofs.md describes the method and the certificate.
 """
 
 from exact.proving.budget import Budget
+from exact.proving.cells import points_of_cell
 from exact.proving.checker import Rejected, check
 from exact.proving.domain import (
     ANY_FIELD,
@@ -34,7 +35,6 @@ from exact.proving.expressions import Expression, Goal, maximum, minimum
 from exact.proving.formula import characteristic_factors
 from exact.proving.functions import Function
 from exact.proving.gaps import gap
-from exact.proving.optimum import Optimum, bounded, maximise, minimise
 from exact.proving.prover import Outcome, Region, prove, violated
 
 __all__ = [
@@ -47,21 +47,18 @@ __all__ = [
     "Function",
     "Goal",
     "Interval",
-    "Optimum",
     "Outcome",
     "Region",
     "Rejected",
     "at_point",
-    "bounded",
     "characteristic_factors",
     "check",
     "gap",
-    "maximise",
     "maximum",
-    "minimise",
     "minimum",
     "model_domain",
     "parameters",
+    "points_of_cell",
     "prove",
     "violated",
 ]

@@ -19,6 +19,7 @@ class Budget:
 
 
 DEFAULT_BUDGET = Budget()
+SPENT = "the budget is spent"
 
 
 class Exhausted(BaseException):
@@ -36,6 +37,6 @@ class Meter:
         """Call it before the work, so that a step that is too large is never begun."""
         self.work += work
         if self.work > self.budget.work or self.cells > self.budget.cells:
-            raise Exhausted("the budget is spent")
+            raise Exhausted(SPENT)
         if time.monotonic() > self._deadline:
             raise Exhausted("the time is up")

@@ -9,8 +9,9 @@ A split is plain data:
 """
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import islice
 from typing import Any, Self
 
 from flint import fmpq, fmpz, fmpz_mpoly_ctx
@@ -19,11 +20,12 @@ from exact.base.numbers import Number
 from exact.proving.domain import Point, Variables
 from exact.proving.expressions import Ball
 from exact.proving.functions import Field, Function
-from exact.proving.signs import Polynomial, Signs
+from exact.proving.signs import Polynomial, Signs, value_at
 
 type Split = dict[str, Any]
 
 MAX_DEGREE = 10_000
+_POINTS_A_CELL = 4
 
 
 @dataclass(frozen=True)
@@ -104,6 +106,17 @@ class Cell:
             for name, interval in self.piece.items()
         }
         return values, assumed
+
+
+def points_of_cell(values: Mapping[str, Function]) -> Iterator[Point]:
+    """A few points of the cell on which a statement was given these values. There may be none."""
+    field = next(iter(values.values())).field
+    dimension, assumed = field.ring.nvars(), field.signs.assumed
+    sizes = [fmpq(1), fmpq(1, 16), fmpq(16), fmpq(1, 2**20), fmpq(2**20)]
+    pairs = (tuple((a, b)[axis % 2] for axis in range(dimension)) for a in sizes for b in sizes)
+    inside = (t for t in dict.fromkeys(pairs) if all(s * value_at(p, t) > 0 for p, s in assumed))
+    for coordinates in islice(inside, _POINTS_A_CELL):
+        yield {name: fmpq(value.at(coordinates)) for name, value in values.items()}
 
 
 def _evaluated(polynomial: Polynomial, coordinates: Sequence[Number]) -> Number:

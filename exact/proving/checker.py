@@ -7,12 +7,14 @@ arithmetic and the rules of `functions`, `signs`, `cells`, `expressions`, `forms
 
 import math
 from collections import defaultdict, deque
+from collections.abc import Callable
 from itertools import product
 from typing import Any
 
 from flint import fmpz_mat
 
-from exact.base.errors import Undecided
+from exact.base.errors import TooLarge, Undecided
+from exact.proving.budget import Budget, Exhausted, Meter
 from exact.proving.cells import Cell
 from exact.proving.domain import Variables, pieces
 from exact.proving.expressions import ABOVE, BELOW, Bound, Extreme, Statement, bound, leaves_of
@@ -28,12 +30,22 @@ class Rejected(Exception):
     """The certificate does not prove the statement."""
 
 
-def check(domain: Variables, statement: Statement, certificate: Any) -> None:
-    """Return if the certificate proves the statement on the domain, and else raise `Rejected`."""
+def check(
+    domain: Variables, statement: Statement, certificate: Any, budget: Budget | None = None
+) -> None:
+    """Return if the certificate proves the statement on the domain, and else raise `Rejected`.
+
+    If building the statement's functions takes more than the budget, it raises `TooLarge`.
+    """
+    spend = Meter(budget).spend if budget else lambda work: None
     try:
         _require(certificate["domain"] == {k: str(v) for k, v in domain.items()}, "another domain")
         for piece, proof in zip(pieces(domain), certificate["pieces"], strict=True):
-            _check_cell(Cell.whole(piece), statement, proof)
+            _check_cell(Cell.whole(piece), statement, proof, spend)
+    except Exhausted:
+        raise TooLarge("the proof is too large to check from the definitions") from None
+    except TooLarge:
+        raise
     except (Unsettled, Undecided, ZeroDivisionError) as error:
         raise Rejected(f"the statement has no value on a cell: {error}") from None
     except (LookupError, TypeError, ValueError, AttributeError, RecursionError) as error:
@@ -45,10 +57,10 @@ def _require(condition: bool, fault: str) -> None:
         raise Rejected(f"the certificate is not a proof: {fault}")
 
 
-def _check_cell(cell: Cell, statement: Statement, proof: Any) -> None:
+def _check_cell(cell: Cell, statement: Statement, proof: Any, spend: Callable[[int], None]) -> None:
     if "split" in proof:
         for part, inner in zip(cell.parts(proof["split"]), proof["parts"], strict=True):
-            _check_cell(part, statement, inner)
+            _check_cell(part, statement, inner, spend)
         return
     assumed: list[tuple[Polynomial, int]] = []
 
@@ -84,7 +96,7 @@ def _check_cell(cell: Cell, statement: Statement, proof: Any) -> None:
         least = bound(margin, BELOW, leaves)
         _require(least.value.shown(strict and not least.strict), "the bounds do not give the goal")
 
-    field, values = cell.enter(subdivide, spend=lambda work: None)
+    field, values = cell.enter(subdivide, spend)
     assumed += field.signs.assumed
     proofs = deque(proof["goals"])
     for margin, strict in (m for goal in statement(values) for m in goal.margins(field)):

@@ -1,5 +1,6 @@
 """Where a statement is to hold: an interval for each named variable."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import product
@@ -7,13 +8,15 @@ from typing import Self
 
 from flint import fmpq
 
-from exact.base.errors import InputError
+from exact.base.errors import InputError, require_size
 from exact.base.numbers import Number, rational, vector
 from exact.models.graph import Graph
 from exact.models.parameters import Parameters
 
 type Variables = Mapping[str, Interval]
 type Point = dict[str, fmpq]
+
+MAX_PIECES = 2**12
 
 
 @dataclass(frozen=True)
@@ -86,7 +89,9 @@ NO_FIELD = Interval(fmpq(1), fmpq(1), "[]")
 
 def pieces(domain: Variables) -> list[Variables]:
     """Domains of rays and points that together make up this one."""
-    choices = product(*(interval.rays() for interval in domain.values()))
+    rays = [interval.rays() for interval in domain.values()]
+    require_size(math.prod(map(len, rays)), MAX_PIECES, "the domain falls into {} pieces", "")
+    choices = product(*rays)
     return [dict(zip(domain, choice, strict=True)) for choice in choices]
 
 

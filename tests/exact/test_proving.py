@@ -24,13 +24,10 @@ from exact.proving import (
     Goal,
     Interval,
     Rejected,
-    bounded,
     characteristic_factors,
     check,
     gap,
-    maximise,
     maximum,
-    minimise,
     minimum,
     model_domain,
     parameters,
@@ -338,25 +335,6 @@ def test_the_checker_rejects_a_forged_bound_that_is_false_by_1e_30(boxes, joint)
     }
     with pytest.raises(Rejected, match="not a proof"):
         check(domain, lambda v: [Goal(gap(parameters(EDGE, v), "sw"), ">=", floor)], forged)
-
-
-def test_the_best_constant_has_a_witness_and_a_proof():
-    def term(values):
-        return values["x"] * (1 - values["x"] ** 2)
-
-    best = maximise([(UNIT, term)], "1e-6")
-    assert best.lower < 2 / arb(27).sqrt() < best.upper <= best.lower + fmpq(1, 10**6)
-    assert term(best.witness) >= best.lower
-    check(UNIT, bounded(term, "<=", best.upper), best.outcomes[0].certificate)
-    assert minimise([(UNIT, lambda values: -1 / values["x"])], budget=SMALL).lower is None
-
-
-def test_the_least_gap_over_two_graphs():
-    problems = [(uniform(g), lambda v, g=g: gap(parameters(g, v), "sw")) for g in (EDGE, TRIANGLE)]
-    best = minimise(problems, "1e-4")
-    beta, lam = best.witness.values()
-    value = gap_in_doubles(Model((EDGE, TRIANGLE)[best.problem], beta=beta, lam=lam), "sw")
-    assert float(best.lower) <= value <= float(best.upper) <= float(best.lower) + 1.001e-4
 
 
 @pytest.mark.parametrize("name", ["sw", "single-bond", "glauber-ising", "glauber-subgraph"])

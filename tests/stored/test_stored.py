@@ -11,6 +11,7 @@ import exact
 import verify
 
 FORMAT_1 = Path(__file__).parent / "format1"
+FORMAT_2 = Path(__file__).parent / "format2"
 
 
 @pytest.fixture
@@ -46,6 +47,11 @@ def test_a_result():
 
 def test_a_certificate():
     assert verify.recheck(FORMAT_1 / "certificate.json").valid
+
+
+def test_the_certificate_of_a_proof():
+    checked = verify.recheck(FORMAT_2 / "proof.json")
+    assert (checked.valid, checked.is_proof) == (True, True)
 
 
 def test_the_journal_of_a_check(resumed):

@@ -20,6 +20,7 @@ from exact.models.formats import read_text
 from exact.models.formats.model_json import parse_json
 from verify.catalogue import built_in
 from verify.certificates.needs import Needs
+from verify.certificates.proof import ProofCertificate
 from verify.conjectures.statement import Statement
 from verify.language.comparison import Comparison, Status, as_ball
 from verify.language.declaration import Claim
@@ -130,7 +131,7 @@ def certificate_text(certificate: Mapping[str, Any]) -> str:
     return "{\n" + ",\n".join(lines) + "\n}\n"
 
 
-def read_certificate(given: Path | str | Mapping[str, Any]) -> Certificate:
+def read_certificate(given: Path | str | Mapping[str, Any]) -> Certificate | ProofCertificate:
     """From a file, or from its JSON object."""
     text = None if isinstance(given, Mapping) else read_text(given)
     try:
@@ -138,17 +139,25 @@ def read_certificate(given: Path | str | Mapping[str, Any]) -> Certificate:
         version = content.get("format") if isinstance(content, Mapping) else None
         if isinstance(version, int) and not 1 <= version <= FORMAT:
             raise InputError(f"it has format {version}; this version reads up to {FORMAT}")
+        if isinstance(content, Mapping) and content.get("source") == "proof":
+            proof = msgspec.convert(content, ProofCertificate)
+            _require_known_keys(content, proof)
+            return proof
         certificate = msgspec.convert(content, Certificate)
         assert isinstance(content, Mapping)
-        for part, known in ((content, certificate), (content["violation"], certificate.violation)):
-            if unknown := part.keys() - vars(known).keys():
-                raise InputError(f"it has the unknown key {min(unknown)!r}")
+        _require_known_keys(content, certificate)
+        _require_known_keys(content["violation"], certificate.violation)
         if certificate.source == "statement" and certificate.seed:
             raise InputError("it has a seed, but a statement draws no random numbers")
     except (InputError, msgspec.ValidationError) as error:
         name = "this" if text is None else given
         raise InputError(f"{name} is not a certificate: {error}") from None
     return certificate
+
+
+def _require_known_keys(content: Mapping[str, Any], read: object) -> None:
+    if unknown := content.keys() - vars(read).keys():
+        raise InputError(f"it has the unknown key {min(unknown)!r}")
 
 
 def _is_real(number: Number) -> bool:

@@ -8,9 +8,11 @@ from typing import Any
 from exact.base import scripts
 from exact.base.errors import InputError, TooLarge, Undecided
 from exact.models.formats import naming
+from exact.proving import Rejected
 from verify.catalogue import built_in, select
 from verify.certificates.by_definition import ByDefinition
 from verify.certificates.certificate import Certificate, Sides, read_certificate, violations
+from verify.certificates.proof import ProofCertificate, confirm
 from verify.certificates.witnesses import Outside, case_of
 from verify.conjectures.quantities import MISUSES
 from verify.conjectures.statement import statement
@@ -24,9 +26,10 @@ from verify.sweeps.cases import Case, Effort
 class Recheck:
     valid: bool
     statement: str
-    """What the certificate says is false."""
+    """What the certificate says is false, or for a proof, true."""
     reason: str
     """What was found at the witness. The sides in it are recomputed, not the recorded ones."""
+    is_proof: bool = False
 
     def to_json(self) -> dict[str, Any]:
         return asdict(self)
@@ -36,6 +39,8 @@ class Recheck:
 def recheck(certificate: Path | str | Mapping[str, Any], *claims: Path | str | Claim) -> Recheck:
     """Whether the witness is in the claim's domain, refutes it, and gives the recorded sides.
 
+    For the certificate of a proof, it is whether the steps prove the statement on each graph.
+
     For a claim of your own, pass it or its Python file. A certificate never makes code run,
     so a law or a chain of your own must have been defined already.
 
@@ -44,6 +49,11 @@ def recheck(certificate: Path | str | Mapping[str, Any], *claims: Path | str | C
     True
     """
     stored = read_certificate(certificate)
+    if isinstance(stored, ProofCertificate):
+        try:
+            return Recheck(True, stored.claim, confirm(_statement_of(stored), stored), True)
+        except Rejected as fault:
+            return Recheck(False, stored.claim, str(fault), True)
     claim, printed = _claim_of(stored, claims), stored.source == "erratum"
     said = f"{claim.erratum.where}, as printed" if printed and claim.erratum else claim.statement
     try:
@@ -56,12 +66,16 @@ def recheck(certificate: Path | str | Mapping[str, Any], *claims: Path | str | C
     return Recheck(valid, said, reason)
 
 
+def _statement_of(stored: Certificate | ProofCertificate) -> Claim:
+    if stored.needs:
+        stored.needs.require_loaded()
+    with naming("the certificate's claim"):
+        return statement(stored.claim)
+
+
 def _claim_of(stored: Certificate, given: tuple[Path | str | Claim, ...]) -> Claim:
     if stored.source == "statement":
-        if stored.needs:
-            stored.needs.require_loaded()
-        with naming("the certificate's claim"):
-            return statement(stored.claim)
+        return _statement_of(stored)
     own = [item if isinstance(item, Claim) else str(item) for item in given]
     if stored.source == "file" and not own:
         raise InputError(

@@ -2,10 +2,10 @@
 
 import os
 import shlex
-from collections.abc import Sequence
-from contextlib import nullcontext, suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -21,9 +21,33 @@ lazy from verify.conjectures.naming import claims_named
 lazy from verify.conjectures.search import search as run_search
 lazy from verify.views.search import print_recheck, print_search
 
+GraphFile = Annotated[
+    str | None, typer.Option(metavar="FILE", help="A graph6 file, or - for standard input.")
+]
+Seconds = Annotated[
+    float | None,
+    typer.Option(metavar="S", help="Time limit. Default: 60, or none if you chose the graphs."),
+]
+
 
 class _NothingToWrite(Exception):
     """Leaves `written` without touching the file."""
+
+
+@contextmanager
+def certificate_file(path: Path | None) -> Iterator[Callable[[dict[str, Any] | None], None]]:
+    """Gives a function that ends the block by saving a certificate, if there is one.
+
+    The file is opened first, so that a bad path does not cost a long run.
+    """
+    with suppress(_NothingToWrite), written(path) if path else nullcontext() as file:
+
+        def save(certificate: dict[str, Any] | None) -> None:
+            if file is None or certificate is None:
+                raise _NothingToWrite
+            file.write(certificate_text(certificate))
+
+        yield save
 
 
 def recheck_command(certificate: Path | None, words: Sequence[str] = ()) -> str:
@@ -47,13 +71,8 @@ def search(
     max_vertices: Annotated[
         int | None, typer.Option(metavar="N", help="All graphs up to this size, at most 7.")
     ] = None,
-    graphs: Annotated[
-        str | None, typer.Option(metavar="FILE", help="A graph6 file, or - for standard input.")
-    ] = None,
-    seconds: Annotated[
-        float | None,
-        typer.Option(metavar="S", help="Time limit. Default: 60, or none if you chose the graphs."),
-    ] = None,
+    graphs: GraphFile = None,
+    seconds: Seconds = None,
     points: Annotated[
         int | None,
         typer.Option(metavar="N", help="Parameter points a graph. Default: 12 to 1024, by cost."),
@@ -68,14 +87,14 @@ def search(
     json: Json = False,
 ) -> None:
     """Look for the smallest counterexample to a statement of your own."""
-    with prints_aside(), scripts.temporarily(), suppress(_NothingToWrite):
+    with prints_aside(), scripts.temporarily():
         claims = claims_named(*words)
         if len(claims) > 1 and (graphs == "-" or journal):
             ids = ", ".join(claim.id for claim in claims[:8])
             raise InputError(
                 f"standard input and a journal serve one claim; add one id, from {ids}"
             )
-        with written(certificate) if certificate else nullcontext() as file:
+        with certificate_file(certificate) as save:
             results = [
                 run_search(
                     claim,
@@ -91,9 +110,7 @@ def search(
                 for claim in claims
             ]
             worst = min(results, key=lambda result: (1, 3, 0).index(result.exit_status))
-            if file is None or worst.certificate is None:
-                raise _NothingToWrite
-            file.write(certificate_text(worst.certificate))
+            save(worst.certificate)
     if json:
         each = {claim.id: result.to_json() for claim, result in zip(claims, results, strict=True)}
         print_json(worst.to_json() | ({"claims": each} if len(each) > 1 else {}))
@@ -116,7 +133,7 @@ def recheck(
     ] = None,
     json: Json = False,
 ) -> None:
-    """Confirm a certificate from the paper's definitions, in exact arithmetic."""
+    """Confirm a counterexample or a proof from the definitions, in exact arithmetic."""
     with prints_aside():
         result = run_recheck(certificate, *filter(None, [claims]))
     if json:

@@ -1,38 +1,54 @@
 """From what a search found to its verdict, with the witness or the closest case."""
 
 import math
+from contextlib import suppress
 from dataclasses import replace
+from typing import NamedTuple
 
-from exact.base.errors import InputError, Undecided
-from verify.certificates.certificate import certificate_for
+from exact.base.errors import InputError, TooLarge, Undecided
+from verify.certificates.certificate import Certificate, certificate_for
 from verify.conjectures.confirmation import Confirmer, refutes
 from verify.conjectures.findings import Findings, Lead
 from verify.conjectures.inspection import Inspector
 from verify.conjectures.result import Search
 from verify.conjectures.shrinking import simplified
 from verify.language.comparison import Status
+from verify.result import Finding
 from verify.running.judge import Outcome
 
 SIMPLIFYING_LOSS = 2e-6
 """The closest case may lose this much of its ratio for the sake of simpler values."""
 
 
-def refuted(result: Search, inspector: Inspector, lead: Lead) -> Search:
-    screen = inspector.screen(lead.graph)
+class Counterexample(NamedTuple):
+    certificate: Certificate
+    violation: Finding
+    outcome: Outcome
+
+
+def counterexample(inspector: Inspector, lead: Lead) -> Counterexample:
+    """The lead, which refutes the claim, with the simplest values that were found to do so too."""
+    screen, point = inspector.screen(lead.graph), lead.point
     confirmer = Confirmer(screen)
-    point = simplified(screen, lead.point)
-    if not refutes(confirmer.outcome(point)):
-        point = lead.point
+    with suppress(TooLarge, OverflowError):  # A prover's witness may be past a screen's reach.
+        if refutes(confirmer.outcome(simpler := simplified(screen, point))):
+            point = simpler
     outcome = confirmer.outcome(point)
     assert outcome.finding
     case = inspector.domain.case(lead.graph, point)
     certificate = certificate_for(inspector.claim, case, inspector.seed)
     sides = certificate.violation
+    violation = replace(outcome.finding, left=sides.left, right=sides.right)
+    return Counterexample(certificate, violation, outcome)
+
+
+def refuted(result: Search, inspector: Inspector, lead: Lead) -> Search:
+    certificate, violation, outcome = counterexample(inspector, lead)
     return replace(
         result,
         verdict="refuted",
         witness=certificate.witness,
-        violation=replace(outcome.finding, left=sides.left, right=sides.right),
+        violation=violation,
         evidence=str(outcome.evidence),
         certificate=certificate.to_json(),
         worst_ratio=_ratio(outcome),

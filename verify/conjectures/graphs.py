@@ -39,7 +39,7 @@ class GraphStream:
         if self.max_vertices is not None and not 1 <= self.max_vertices <= ATLAS_VERTICES:
             raise InputError(
                 f"--max-vertices is {self.max_vertices}, but the atlas has 1 to {ATLAS_VERTICES}. "
-                "For more, pipe in graph6, as in: geng -c 8 | ising-verify search ... --graphs -"
+                "For more, pipe in graph6, as in: geng -c 8 | ising-verify ... --graphs -"
             )
 
     def __iter__(self) -> Iterator[Graph]:

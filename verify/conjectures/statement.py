@@ -9,6 +9,7 @@ from itertools import product
 from flint import fmpq
 
 from exact.base.errors import InputError
+from exact.base.precision import working_precision
 from exact.models.graph import Graph
 from verify.conjectures.domain import Domain
 from verify.conjectures.one_sided import is_one_sided
@@ -21,6 +22,7 @@ from verify.language.comparison import Status
 from verify.language.declaration import Claim, Comparisons
 from verify.language.verdicts import Evidence, weakest
 from verify.sweeps import Size
+from verify.sweeps.cases import Effort
 from verify.sweeps.hypotheses import HAS_EDGES, Hypothesis
 from verify.sweeps.model_cases import GraphCase, ModelCase
 
@@ -55,6 +57,14 @@ class Statement:
                     found = replace(found, evidence=evidence, terms=found.terms or self.caveat)
                 edges = (f"{name} is {x.graph.edge_name(e)}" for name, e in bound.items())
                 yield replace(found, label=", ".join([*edges, found.label]))
+
+    def is_met_by(self, case: ModelCase) -> bool:
+        """Whether the conditions rigorously hold there, for some choice of edges."""
+        x = case.prepared(Effort.CERTIFIED, "", {})
+        with working_precision(Effort.CERTIFIED.value):
+            choices = self.choices(x.graph)
+            is_met = any(Evaluation(x, bound).are_met(self.conditions) for bound in choices)
+        return is_met and not x.caveats
 
     def choices(self, graph: Graph) -> Iterator[dict[str, int]]:
         """Each way to give the edge variables their edges."""

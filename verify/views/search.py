@@ -5,6 +5,7 @@ import re
 
 from verify.certificates.recheck import Recheck
 from verify.conjectures.result import Coverage, Search
+from verify.result import Finding
 from verify.views.phrases import plural
 from verify.views.terminal import print_blocks
 
@@ -19,21 +20,25 @@ def print_search(search: Search, replay: str = "") -> None:
 
 def print_recheck(recheck: Recheck) -> None:
     verdict = "valid" if recheck.valid else "not valid"
-    lines = [("refutes" if recheck.valid else "about", recheck.statement), ("as", recheck.reason)]
+    does = "proves" if recheck.is_proof else "refutes"
+    lines = [(does if recheck.valid else "about", recheck.statement), ("as", recheck.reason)]
     print_blocks([(f"The certificate is {verdict}.", lines)])
+
+
+def violation_lines(found: Finding, evidence: str | None, witness: object) -> list[tuple[str, str]]:
+    sides = f"{found.left} {found.relation} {found.right}" if found.relation else ""
+    return [
+        ("witness", found.case),
+        ("asserts", found.label),
+        ("would need", sides),
+        ("evidence", evidence or ""),
+        ("model", json.dumps(witness)),
+    ]
 
 
 def _lines(search: Search) -> list[tuple[str, str]]:
     if found := search.violation:
-        sides = f"{found.left} {found.relation} {found.right}" if found.relation else ""
-        return [
-            ("witness", found.case),
-            ("asserts", found.label),
-            ("would need", sides),
-            ("evidence", search.evidence or ""),
-            ("model", json.dumps(search.witness)),
-            *_covered(search.coverage),
-        ]
+        return violation_lines(found, search.evidence, search.witness) + _covered(search.coverage)
     ratio = "" if search.worst_ratio is None else f"ratio {search.worst_ratio:.6g}"
     grounds = ", ".join(filter(None, [ratio, search.evidence]))
     closest = f"{search.closest or ''}{f' ({grounds})' if grounds else ''}"

@@ -1,0 +1,1 @@
+"""Proving a typed statement for all parameters, graph by graph, and finding best constants."""
