@@ -11,6 +11,7 @@ import scipy
 from exact.base.errors import InputError, require_size
 from exact.base.matrix import Matrix, sum_by
 from exact.base.numbers import Floats, Vector, rational
+from exact.certify.connectivity import Connectivity
 
 MAX_ENTRIES = 2**26
 FULL_DIGITS = 15
@@ -20,6 +21,9 @@ MIN_DECIMALS = 2
 MAX_ROW_MISS = 0.05
 NOISE = 1e-15
 """What subtraction from 1 can leave in an entry that should be 0."""
+UNDERFLOW = 1e-300
+_DOUBLES = float(np.finfo(float).eps) ** (2 / 3)
+"""The tolerance of doubles."""
 
 
 class Entries:
@@ -36,7 +40,7 @@ class Entries:
             raise InputError(f"{place} is {values[bad[0]]}, which is not a probability")
         with np.errstate(over="ignore"):
             sums = self.matrix.row_sums()
-        self.rows_miss_one = bool((np.abs(sums - 1) > self.tolerance).any())
+        self.rows_miss_one = bool((np.abs(sums - 1) > min(self.tolerance, _DOUBLES)).any())
         if self.rows_miss_one:
             self._require_only_rounded(sums)
 
@@ -54,9 +58,17 @@ class Entries:
                 return None
         return (significant, places) if places >= MIN_DECIMALS else None
 
+    @cached_property
+    def noise(self) -> float:
+        """The size at which an entry may be an accident. In a stiff chain, which falls apart
+        without its tiny entries, they are meant."""
+        matrix, large = self.matrix, self.matrix.values > 1000 * NOISE
+        rest = Matrix(matrix.shape, matrix.rows[large], matrix.columns[large], matrix.values[large])
+        return NOISE if large.all() or Connectivity(rest).closed_classes == 1 else UNDERFLOW
+
     def uncertainty(self, values: Floats) -> Floats:
         """How far entries of these sizes may be from what was meant. A size may be 0."""
-        floor = np.maximum(self.tolerance * values, NOISE)
+        floor = np.maximum(self.tolerance * values, self.noise)
         if self.saved_digits is None:
             return floor
         significant, places = self.saved_digits
@@ -105,6 +117,9 @@ def _read(written: Any) -> tuple[Matrix, float]:
     tolerance = max(float(np.finfo(kind).eps) for kind in [float, *floats]) ** (2 / 3)
     sparse = scipy.sparse.csr_array(written.astype(np.float64), copy=True)
     sparse.sum_duplicates()
+    if written.dtype == np.float32:  # Its shortest decimals are not those of its doubles.
+        distinct, places = np.unique(sparse.data.astype(np.float32), return_inverse=True)
+        sparse.data = distinct.astype(str).astype(np.float64)[places]
     entries = sparse.tocoo()
     # A diagonal made as 1 less the rest of its row can fall just below 0.
     is_noise = (entries.row == entries.col) & (-tolerance < entries.data) & (entries.data < 0)

@@ -29,6 +29,7 @@ IMBALANCE = 6
 """So many uncertainties may part a flow from the flow back, as errors add up around a cycle."""
 MIN_DIGITS_TO_BALANCE = 3
 SMALLEST_CHANCE = 1e-290
+MAX_RELAXATIONS = 2**28
 
 
 class Given(Tabulated):
@@ -175,10 +176,32 @@ def before_rounding(chain: Directed, entries: Entries) -> Balanced | None:
     if law.min() < SMALLEST_CHANCE:
         return None
     mean = _balanced_mean(replace(chain.entries, values=chances).dense(), law, entries)
-    if mean is None:
+    if mean is None or not _may_be_reversible(entries, law):
         return None
     nearest = given_chain(Matrix.from_dense(mean), entries.tolerance)
     return nearest if isinstance(nearest, Balanced) and nearest.classes == 1 else None
+
+
+def _may_be_reversible(entries: Entries, law: Floats) -> bool:
+    """Whether no cycle is likelier one way round than the other, by more than rounding can explain.
+
+    Weights w must exist with w(y) >= w(x) least(x, y) / most(y, x). Starting from the law, raise
+    each weight until that holds, as in the method of Bellman and Ford. Only such a cycle makes
+    that go on for ever. Where rows miss 1, the entries may have been cut off and not rounded.
+    """
+    matrix, slack = entries.matrix, 2 if entries.rows_miss_one else 1 - 1e-6
+    back = np.ravel(matrix.sparse()[matrix.columns, matrix.rows])
+    least = matrix.values - slack * entries.uncertainty(matrix.values)
+    most = back + slack * entries.uncertainty(back)
+    binding = (least > 0) & (matrix.rows != matrix.columns)
+    rows, columns = matrix.rows[binding], matrix.columns[binding]
+    rises, logs = np.log(least[binding]) - np.log(most[binding]), np.log(law)
+    for _ in range(min(len(law) + 1, max(MAX_RELAXATIONS // len(back), 32))):
+        needed = logs[rows] + rises
+        if (needed <= logs[columns] + 1e-12).all():
+            return True
+        np.maximum.at(logs, columns, needed)
+    return False
 
 
 def _balanced_mean(forward: Floats, law: Floats, entries: Entries) -> Floats | None:

@@ -39,10 +39,11 @@ def require_chain(name: str, law_name: str, law: Vector, matrix: Matrix, state: 
         _fail(law, f"{name} gives the step from {source} to {target} the chance {chance}")
     sums = matrix.row_sums()
     if (bad := np.flatnonzero(differ(sums, np.ones(len(sums), int)))).size:
+        advice = "; yield the chance of staying too" if sums[bad[0]] < 1 else ""
         _fail(
             law,
             f"the chances of {name} from the state {state(bad[0])} add up to "
-            f"{_shown(sums[bad[0]])}, and not to 1; yield the chance of staying too",
+            f"{_shown(sums[bad[0]])}, and not to 1{advice}",
         )
     # The chance of staying is on both sides, and in doubles it would drown the rest.
     moving = matrix.rows != matrix.columns
@@ -55,7 +56,7 @@ def require_chain(name: str, law_name: str, law: Vector, matrix: Matrix, state: 
         _fail(
             law,
             f"{law_name} is not stationary for {name}: the state {state(bad[0])} has the chance "
-            f"{_shown(before)}, and {_shown(after)} one step later",
+            f"{_shown(before)}, and {_shown(after)} one step later{_if_rounded(before, after)}",
         )
 
 
@@ -79,6 +80,14 @@ def _are_negative(numbers: Vector) -> Flags:
 
 def _fail(numbers: Vector, problem: str) -> None:
     raise DefinitionError(problem) if numbers.dtype == object else FloatingPointError(problem)
+
+
+def _if_rounded(first: Number, second: Number) -> str:
+    advice = (
+        ". A float such as math.exp(-1) is rounded, which may be the cause: make the constant a "
+        "parameter, and use numpy.exp"
+    )
+    return advice if abs(first - second) < first / 10**14 else ""
 
 
 def _shown(number: Number) -> str:

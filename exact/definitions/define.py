@@ -14,8 +14,9 @@ from exact.base.errors import InputError, require_size
 from exact.base.numbers import Vector, is_zero, rational
 from exact.definitions.chains import CHAINS, Chain, Dynamics, glauber_on
 from exact.definitions.checks import DefinitionError, require_chain, require_weights
+from exact.definitions.instance import State, all_states
 from exact.definitions.laws import LAWS, Law, law_named
-from exact.definitions.plain import PlainFunction, State, all_states, parameters_of
+from exact.definitions.plain import PlainFunction, parameters_of
 from exact.definitions.settings import Settings, name_with, read_setting
 from exact.models.graph import Graph
 from exact.models.parameters import Parameters
@@ -42,6 +43,8 @@ def define_law(
         values: How many values there are, or the name of the parameter that says so.
     """
     name = _new_name(name, "law", _BUILT_IN[0])
+    if name not in LAWS and f"glauber-{name}" in CHAINS:
+        raise InputError(f"the law {name} would replace the chain glauber-{name}; rename one")
     if on not in ("vertices", "edges"):
         raise InputError(f"a law is on 'vertices' or on 'edges', not on {on!r}")
 
@@ -57,7 +60,7 @@ def define_chain(name: str, *, law: str | Law = "ising") -> Callable[[Function],
     """Declare a chain. It need not be reversible.
 
     The function takes `x`, a state and any parameters of its own or of its law. It yields pairs of
-    a next state and its chance. Chances for the same state add up.
+    a next state and its chance, or returns them as a dict. Chances for one state add up.
 
     Args:
         name: What commands and statements call it: letters, digits and hyphens.

@@ -1,109 +1,45 @@
 """Running a user's plain function of one state on every state, in the caller's arithmetic.
 
-In doubles the function meets plain floats, which is quick. It is first tried on a few states with
-balls around those floats. If it compares them, or loses digits, it is not run in doubles at all:
-`FloatingPointError` sends the caller to exact arithmetic.
+In doubles the function meets plain floats, which is quick, and is held to a `trial`.
 """
 
 import inspect
 import traceback
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from functools import cached_property, partial
-from itertools import islice, product
-from types import FunctionType
+from functools import partial
+from itertools import islice
+from types import FunctionType, ModuleType
 from typing import Any
 
 import numpy as np
-from flint import arb, fmpq
+from flint import fmpq
 
 from exact.base.errors import Undecided, require_size
 from exact.base.matrix import Matrix
 from exact.base.numbers import Integers, Number, Vector, is_zero, vector
+from exact.base.sources import is_users
+from exact.definitions import answers
+from exact.definitions.answers import Moves
 from exact.definitions.checks import DefinitionError
+from exact.definitions.instance import Instance, State, itself
 from exact.definitions.scalars import Scalar, greatest, least, unwrapped
 from exact.definitions.settings import Settings
-from exact.models.graph import Graph
+from exact.definitions.trial import OnTrial, new_branches, require_agreement, spread
+from exact.definitions.wholes import Whole
 from exact.models.parameters import Parameters
 
-type State = tuple[int, ...]
+type Weights = Mapping[State, Number]
 
 MAX_MOVES_IN_DOUBLES = 2**25
 MAX_EXACT_MOVES = 2**22
-TRIAL_STATES = 16
-TRIAL_RADIUS = 2.0**-50
-TRIAL_BITS = 36
 MAX_WHOLE_SETTING = 1000
-"""A whole number up to this is passed as an `int`, so that it can count and index."""
-
-
-def all_states(sites: int, values: int) -> list[State]:
-    """In the order of their numbers.
-
-    >>> all_states(2, 2)
-    [(0, 0), (1, 0), (0, 1), (1, 1)]
-    """
-    return [state[::-1] for state in product(range(values), repeat=sites)]
-
-
-class PlainGraph:
-    """A `Graph` whose edges and neighbours are Python's own integers, which index quickly."""
-
-    def __init__(self, graph: Graph) -> None:
-        self._graph, self.n, self.m = graph, graph.n, graph.m
-        self.edges = vector(map(tuple, graph.edges.tolist()))
-        self.degrees = tuple(graph.degrees.tolist())
-
-    @cached_property
-    def incident(self) -> tuple[tuple[tuple[int, int], ...], ...]:
-        """For each vertex, a pair for each edge at it: the other end, and the edge's number."""
-        found: list[list[tuple[int, int]]] = [[] for _ in range(self.n)]
-        for e, (u, v) in enumerate(self.edges):
-            found[u].append((v, e))
-            found[v].append((u, e))
-        return tuple(map(tuple, found))
-
-    @cached_property
-    def neighbours(self) -> tuple[tuple[int, ...], ...]:
-        return tuple(tuple(u for u, _ in pairs) for pairs in self.incident)
-
-    def __getattr__(self, name: str) -> Any:
-        return getattr(self._graph, name)
-
-
-class Instance:
-    """The `x` of a definition. `wrap` turns a number into what the definition computes with."""
-
-    def __init__(
-        self, x: Parameters, wrap: Callable[[Number], Any], weights: Mapping[State, Number] | None
-    ) -> None:
-        self.graph, self.n, self.m = PlainGraph(x.graph), x.graph.n, x.graph.m
-        self.beta, self.lam = vector(map(wrap, x.beta)), vector(map(wrap, x.lam))
-        self.p_cluster = vector(map(wrap, x.p_cluster))
-        self.p_subgraph = vector(map(wrap, x.p_subgraph))
-        self.eta = vector(map(wrap, x.eta))
-        self._wrap, self._weights = wrap, weights
-        if wrap is _itself and weights is not None:
-            self.weight = weights.__getitem__  # type: ignore[method-assign, assignment]
-
-    def weight(self, state: State) -> Any:
-        """The weight that the chain's law gives to a state: 0 if it is forbidden."""
-        if self._weights is None:
-            raise ValueError("x.weight is for chains; a law returns its own weight")
-        return self._wrap(self._weights[_a_state(state, self._weights)])
-
-
-class _OnTrial(Scalar):
-    """A ball around a double. Doubles can be trusted to tell 0, but not to settle a tie."""
-
-    def stands_in(self, relation: Callable[[Number, Number], Any], other: Number) -> bool:
-        if not (isinstance(other, fmpq) and other == 0):
-            raise FloatingPointError("the definition compares parameters")
-        return super().stands_in(relation, other)
-
-    @classmethod
-    def around(cls, value: Number) -> Scalar:
-        return cls(arb(float(value), abs(float(value)) * TRIAL_RADIUS))
+"""A whole number up to this can count and index."""
+_NOT_A_FUNCTION = (
+    "its answer depends on more than its arguments. It is run several times, on several kinds of "
+    "number: list every outcome with its chance in place of drawing one at random, and do not "
+    "store a parameter's value between calls"
+)
 
 
 class PlainFunction:
@@ -113,66 +49,126 @@ class PlainFunction:
         self._name, self._function = name, function
         own = parameters_of(function)
         self._settings = {key: value for key, value in settings.items() if key in own}
+        self._counting: set[str] = set()
+        """The settings that were seen to count or to index. In doubles, only they are integers."""
 
     def weights(self, x: Parameters, states: list[State]) -> Vector:
-        in_doubles = x.lam.dtype != object
-        if in_doubles:
-            on_trial = self._bound(x, _OnTrial.around, None)
-            for state in _spread(states):
-                with self._blamed(partial(_itself, state), in_doubles):
-                    _require_digits(on_trial(state))
-        weigh = self._bound(x, _itself if in_doubles else Scalar, None)
-        found: list[Any] = []
-        with self._blamed(lambda: states[len(found)], in_doubles):
+        if x.lam.dtype != object:
+            return self._weights_in_doubles(x, states)
+        weigh = self._bound(x, Scalar, None)
+        found: list[Number] = []
+        with self._blamed(lambda: states[len(found)]):
             for state in states:
-                found.append(weigh(state) if in_doubles else unwrapped(weigh(state)))
-            return np.array(found, float) if in_doubles else vector(found)
+                found.append(answers.exactly(weigh(state)))
+        for i in spread(range(len(states))):
+            with self._blamed(partial(itself, states[i])):
+                answers.require_same(found[i], answers.exactly(weigh(states[i])))
+        return vector(found)
 
     def moves(self, x: Parameters, states: list[State], weights: Vector) -> Matrix:
         """The transition matrix, with a row for each state that has weight."""
-        in_doubles, weight_of = (
-            x.lam.dtype != object,
-            dict(zip(states, weights.tolist(), strict=True)),
-        )
+        weight_of = dict(zip(states, weights.tolist(), strict=True))
+        number_of = dict(zip(states, range(len(states)), strict=True))
         support = np.flatnonzero(~is_zero(weights)).tolist()
         sources = [states[number] for number in support]
-        limit = MAX_MOVES_IN_DOUBLES if in_doubles else MAX_EXACT_MOVES
-        on_trial = self._bound(x, _OnTrial.around if in_doubles else Scalar, weight_of)
-        self._try_out(on_trial, sources, limit, in_doubles)
+        run = self._moves_in_doubles if x.lam.dtype != object else self._exact_moves
+        row_ends, targets, chances = run(x, sources, weight_of, number_of)
+        rows: Integers = np.repeat(support, np.diff(row_ends, prepend=0))
+        matrix = Matrix.of((len(states), len(states)), rows, np.fromiter(targets, int), chances)
+        return matrix if chances.dtype == object else answers.without_negative_rounding(matrix)
 
-        step = self._bound(x, _itself if in_doubles else Scalar, weight_of)
-        number_of = dict(zip(states, range(len(states)), strict=True))
+    def _weights_in_doubles(self, x: Parameters, states: list[State]) -> Vector:
+        def on_trial(numbers: Iterable[int]) -> dict[int, Number]:
+            weigh = self._bound(x, OnTrial.around, None)
+            return {i: unwrapped(weigh(states[i])) for i in numbers}
+
+        found: list[Any] = []
+        with _left_to_exact_arithmetic():
+            tried = on_trial(spread(range(len(states))))
+            weigh = self._bound(x, itself, None)
+            with new_branches(lambda: min(len(found), len(states) - 1)) as rare:
+                for state in states:
+                    found.append(weigh(state))
+            weights = np.array(found, float)
+            if np.count_nonzero(weights) != sum(map(bool, found)):
+                raise FloatingPointError("a weight is too small for a double")
+            # Most states may be forbidden, so try some that are not, and each site by itself.
+            base, allowed = max(states[-1], default=0) + 1, np.flatnonzero(weights).tolist()
+            singles = [base**site for site in range(len(states[0])) if base > 1]
+            tried |= on_trial({*rare, *singles, *spread(allowed)} - tried.keys())
+            for i, weight in tried.items():
+                require_agreement(weight, weights[i])
+        return weights
+
+    def _moves_in_doubles(
+        self, x: Parameters, sources: list[State], weights: Weights, number_of: Mapping[State, int]
+    ) -> tuple[list[int], list[int], Vector]:
+        limit = MAX_MOVES_IN_DOUBLES
+
+        def on_trial(rows: Iterable[int]) -> dict[int, Moves]:
+            step = self._bound(x, OnTrial.around, weights)
+            most = 4 * limit // len(sources)
+            return {i: answers.listed(step(sources[i]), weights, most) for i in rows}
+
+        with _left_to_exact_arithmetic():
+            tried = on_trial(spread(range(len(sources))))
+        self._require_few_in_all(list(tried.values()), len(sources), limit)
+        step = self._bound(x, itself, weights)
         row_ends: list[int] = []
         targets: list[int] = []
         chances: list[Any] = []
-        with self._blamed(lambda: sources[len(row_ends)], in_doubles):
-            for own_number, state in zip(support, sources, strict=True):
-                for target, chance in islice(step(state), limit):
-                    if not in_doubles:
-                        target, chance = _a_state(target, number_of), unwrapped(chance)
+        with (
+            _left_to_exact_arithmetic(),
+            new_branches(lambda: min(len(row_ends), len(sources) - 1)) as rare,
+        ):
+            for state in sources:
+                own_number = number_of[state]
+                for target, chance in islice(answers.pairs(step(state)), limit):
                     targets.append(own_number if target is state else number_of[tuple(target)])
                     chances.append(chance)
                 row_ends.append(len(targets))
                 if len(targets) >= limit:
                     break
-            values = np.fromiter(chances, float) if in_doubles else vector(chances)
         self._require_few(len(targets), limit)
-        rows: Integers = np.repeat(support, np.diff(row_ends, prepend=0))
-        return Matrix.of((len(states), len(states)), rows, np.fromiter(targets, int), values)
+        with _left_to_exact_arithmetic():
+            values = np.fromiter(chances, float)
+            for i, moves in (tried | on_trial(rare - tried.keys())).items():
+                row = range(row_ends[i - 1] if i else 0, row_ends[i])
+                for place, (target, chance) in zip(row, moves, strict=True):
+                    if number_of[target] != targets[place]:
+                        raise FloatingPointError("the definition makes other moves in doubles")
+                    if target != sources[i]:
+                        require_agreement(unwrapped(chance), values[place])
+        return row_ends, targets, values
 
-    def _try_out(
-        self, step: Callable[[State], Any], sources: list[State], limit: int, in_doubles: bool
-    ) -> None:
-        """A few rows tell whether the whole is too large, and whether doubles will do."""
-        counts = []
-        for state in _spread(sources):
-            with self._blamed(partial(_itself, state), in_doubles):
-                moves = list(islice(step(state), 4 * limit // len(sources)))
-                for target, chance in moves:
-                    if in_doubles and tuple(target) != state:
-                        _require_digits(chance)
-            counts.append(len(moves))
-        self._require_few(sum(counts) * len(sources) // len(counts), limit)
+    def _exact_moves(
+        self, x: Parameters, sources: list[State], weights: Weights, number_of: Mapping[State, int]
+    ) -> tuple[list[int], list[int], Vector]:
+        step, limit = self._bound(x, Scalar, weights), MAX_EXACT_MOVES
+
+        def row_of(state: State, most: int) -> Moves:
+            with self._blamed(partial(itself, state)):
+                return answers.exact_row(state, answers.listed(step(state), weights, most))
+
+        most = 4 * limit // len(sources)
+        tried = {i: row_of(sources[i], most) for i in spread(range(len(sources)))}
+        self._require_few_in_all(list(tried.values()), len(sources), limit)
+        row_ends: list[int] = []
+        targets: list[int] = []
+        chances: list[Number] = []
+        for i, state in enumerate(sources):
+            row = row_of(state, limit)
+            if i in tried and len(row) < most:
+                with self._blamed(partial(itself, state)):
+                    answers.require_same_row(tried[i], row)
+            targets += (number_of[target] for target, _ in row)
+            chances += (chance for _, chance in row)
+            row_ends.append(len(targets))
+            self._require_few(len(targets), limit)
+        return row_ends, targets, vector(chances)
+
+    def _require_few_in_all(self, some_rows: list[Moves], rows: int, limit: int) -> None:
+        self._require_few(sum(map(len, some_rows)) * rows // len(some_rows), limit)
 
     def _require_few(self, moves: int, limit: int) -> None:
         require_size(
@@ -180,29 +176,33 @@ class PlainFunction:
         )
 
     def _bound(
-        self, x: Parameters, wrap: Callable[[Number], Any], weights: Mapping[State, Number] | None
+        self, x: Parameters, wrap: Callable[[Number], Any], weights: Weights | None
     ) -> Callable[[State], Any]:
-        in_doubles = wrap is _itself
-        settings = {
-            key: _setting(value, np.float64 if in_doubles else wrap)
-            for key, value in self._settings.items()
-        }
-        function = self._function if in_doubles else _without_comparing(self._function)
+        settings = {key: self._setting(key, wrap) for key in self._settings}
+        if any(map(_is_whole, self._settings.values())):
+            _clear_caches(self._function)
+        function = self._function if wrap is itself else _without_comparing(self._function)
         instance = Instance(x, wrap, weights)
         return lambda state: function(instance, state, **settings)
 
+    def _setting(self, key: str, wrap: Callable[[Number], Any]) -> Any:
+        value = self._settings[key]
+        if wrap is itself:
+            return int(value) if key in self._counting else np.float64(value)
+        if _is_whole(value):
+            return Whole(int(value), partial(self._counting.add, key))
+        return wrap(value)
+
     @contextmanager
-    def _blamed(self, state: Callable[[], State], in_doubles: bool) -> Iterator[None]:
+    def _blamed(self, state: Callable[[], State]) -> Iterator[None]:
         """Turn what the function raises into an error that shows the user's line."""
         try:
             yield
-        except MemoryError:
+        except MemoryError, Undecided:
             raise
+        except answers.Unrepeatable:
+            raise DefinitionError(f"{self._name} at {state()}: {_NOT_A_FUNCTION}") from None
         except Exception as error:
-            if in_doubles:
-                raise FloatingPointError(str(error)) from error
-            if isinstance(error, Undecided):
-                raise
             problem = f"{self._name} raised {type(error).__name__} at the state {state()}: {error}"
             raise DefinitionError(f"{problem}\n{self._line_of(error)}") from error
 
@@ -240,30 +240,26 @@ def _without_comparing(function: Callable[..., Any]) -> Callable[..., Any]:
     return copy(function)
 
 
-def _setting(value: Number, wrap: Callable[[Number], Any]) -> Any:
-    is_whole = isinstance(value, fmpq) and value.q == 1 and abs(value) <= MAX_WHOLE_SETTING
-    return int(value) if is_whole else wrap(value)
+def _clear_caches(function: Callable[..., Any]) -> None:
+    """A cached helper takes a whole number for the same argument in every arithmetic."""
+    nearby = list(getattr(inspect.unwrap(function), "__globals__", {}).values())
+    for module in [each for each in nearby if isinstance(each, ModuleType) and is_users(each)]:
+        nearby += vars(module).values()
+    for helper in nearby:
+        if hasattr(type(helper), "cache_clear"):
+            helper.cache_clear()
 
 
-def _a_state(given: Any, known: Mapping[State, Any]) -> State:
-    if (state := tuple(given)) not in known:
-        raise ValueError(f"it gives {given!r}, which is not a state of the law")
-    return state
+def _is_whole(value: Number) -> bool:
+    return isinstance(value, fmpq) and value.q == 1 and abs(value) <= MAX_WHOLE_SETTING
 
 
-def _itself(value: Number) -> Number:
-    return value
-
-
-def _spread(states: list[State]) -> list[State]:
-    """Both ends, and seeded draws: evenly spaced states would share their low digits."""
-    if len(states) <= TRIAL_STATES:
-        return states
-    drawn = np.random.default_rng(0).integers(len(states), size=TRIAL_STATES - 2)
-    return [states[i] for i in (0, *drawn, -1)]
-
-
-def _require_digits(number: Any) -> None:
-    value = unwrapped(number)
-    if isinstance(value, arb) and value.rel_accuracy_bits() < TRIAL_BITS:
-        raise FloatingPointError("the definition loses digits in doubles")
+@contextmanager
+def _left_to_exact_arithmetic() -> Iterator[None]:
+    """Whatever goes wrong in doubles is met again there, if it is the definition's fault."""
+    try:
+        yield
+    except MemoryError:
+        raise
+    except Exception as error:
+        raise FloatingPointError(str(error)) from error

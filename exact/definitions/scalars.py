@@ -3,8 +3,10 @@
 A definition mixes them freely with Python's own, and nothing is rounded behind its back.
 """
 
+import math
 import operator
 from collections.abc import Callable
+from decimal import Decimal
 from fractions import Fraction
 from functools import lru_cache, reduce
 from numbers import Integral, Real
@@ -17,6 +19,7 @@ from exact.base.numbers import Number, as_fmpq
 
 MAX_GUESSED_DENOMINATOR = 10**5
 _A_FEW_ROUNDINGS = 2.0**-49
+_TYPED_DIGITS = 10
 
 
 def unwrapped(value: Any) -> Number:
@@ -38,12 +41,23 @@ def unwrapped(value: Any) -> Number:
 def _meant_by(value: float) -> fmpq:
     """`1 / n` is a float in Python. It stands for the fraction, and 0.123456 for the decimal.
 
-    >>> _meant_by(1 - 1 / 3), _meant_by(0.123456789)
-    (2/3, 123456789/1000000000)
+    A fraction is taken only if about one float in 10^5 is that near to so simple a one by chance.
+
+    >>> _meant_by(1 - 1 / 3), _meant_by(0.123456789), _meant_by(3**-12), _meant_by(1 - 0.9999)
+    (2/3, 123456789/1000000000, 1/531441, 1/10000)
     """
-    simple = Fraction(value).limit_denominator(MAX_GUESSED_DENOMINATOR)
-    is_close = abs(simple - Fraction(value)) <= _A_FEW_ROUNDINGS * abs(value)
-    return as_fmpq(simple if is_close else Fraction(repr(value)))
+    binary, decimal, size = Fraction(value), Decimal(repr(value)), abs(value)
+    if len(decimal.normalize().as_tuple().digits) <= _TYPED_DIGITS:
+        return as_fmpq(decimal)
+    if abs(binary.numerator) <= MAX_GUESSED_DENOMINATOR:
+        return as_fmpq(binary)
+    of_a_product = int(MAX_GUESSED_DENOMINATOR / math.sqrt(min(size, 1))), _A_FEW_ROUNDINGS * size
+    of_a_difference = MAX_GUESSED_DENOMINATOR, _A_FEW_ROUNDINGS
+    for denominator, error in (of_a_product, of_a_difference):
+        simple = binary.limit_denominator(denominator)
+        if simple and abs(simple - binary) <= error:
+            return as_fmpq(simple)
+    return as_fmpq(decimal)
 
 
 def lesser(first: Number, second: Number) -> Number:
@@ -155,6 +169,17 @@ class Scalar:
     def _real(self) -> Number:
         return arb(self.value) if isinstance(self.value, fmpq) else self.value
 
+    def __floor__(self) -> int:
+        if not isinstance(self.value, fmpq):
+            raise TypeError("only a rational parameter can be rounded to a whole number")
+        return int(self.value.floor())
+
+    def __ceil__(self) -> int:
+        return -math.floor(-self)
+
+    def __int__(self) -> int:
+        return math.floor(self) if math.floor(self) >= 0 else math.ceil(self)
+
     def __float__(self) -> NoReturn:
         raise TypeError(
             "a parameter was turned into a float, which would lose the exact answer; "
@@ -168,10 +193,13 @@ class Scalar:
 def least(*arguments: Any, **options: Any) -> Any:
     """Python's `min`, but it does not compare scalars, which may be tied or not yet known."""
     values = list(arguments[0] if len(arguments) == 1 else arguments)
-    scalar = next((value for value in values if isinstance(value, Scalar)), None)
+    scalars = (value for value in values if isinstance(value, Scalar))
+    # A subclass keeps track of more, so it must make the result.
+    scalar = max(scalars, key=lambda value: type(value) is not Scalar, default=None)
     if scalar is None or "key" in options:
         return min(values, **options)
-    return reduce(Scalar.min, (value for value in values if value is not scalar), scalar)
+    others = (value for value in values if value is not scalar)
+    return reduce(lambda first, second: first.min(second), others, scalar)
 
 
 def greatest(*arguments: Any, **options: Any) -> Any:

@@ -13,7 +13,7 @@ from exact.definitions.chains import Dynamics
 from exact.definitions.laws import Law
 from exact.models.graph import Graph
 from exact.models.parameters import Parameters
-from exact.screening.programs import Program, recorded
+from exact.screening.programs import Program, keeping_digits, recorded
 
 ENTRIES_AT_ONCE = 2**19
 ROUNDING = 1e-12
@@ -82,6 +82,9 @@ def traced(dynamics: Dynamics, graph: Graph, settings: tuple[str, ...]) -> tuple
     def definition(x: Parameters, values: Mapping[str, Number]) -> Vector:
         chain = dynamics.at(values).define(x)
         matrices.append(chain.matrix.map(lambda chances: np.ones(len(chances))))
+        if dynamics.is_plain:
+            keeping_digits(chain.law)
+            keeping_digits(chain.matrix.values[chain.matrix.rows != chain.matrix.columns])
         return np.append(chain.law, chain.matrix.values)
 
     return recorded(definition, graph, settings), matrices[0]
@@ -89,7 +92,11 @@ def traced(dynamics: Dynamics, graph: Graph, settings: tuple[str, ...]) -> tuple
 
 @lru_cache(maxsize=64)
 def _weights_program(law: Law, graph: Graph, settings: tuple[str, ...]) -> Program:
-    return recorded(lambda x, values: law.at(values).weights(x), graph, settings)
+    def definition(x: Parameters, values: Mapping[str, Number]) -> Vector:
+        weights = law.at(values).weights(x)
+        return keeping_digits(weights) if law.is_plain else weights
+
+    return recorded(definition, graph, settings)
 
 
 @cache

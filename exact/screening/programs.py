@@ -37,6 +37,8 @@ CACHED_VALUES = 2**16
 FEWEST_LANES = 16
 CLEARLY = 1e-9
 """The relative distance between the two sides of a guard at which rounding cannot turn it."""
+MOST_CANCELLED = 1e-6
+"""A difference that is a smaller share of its terms has lost too many digits."""
 
 type Definition = Callable[[Parameters, Mapping[str, Number]], Vector]
 
@@ -51,6 +53,8 @@ class Program:
     outputs: Integers
     guards: Integers
     """A row for each comparison: the register that must be the smaller, and the other."""
+    differences: Integers
+    """A row for each sum or difference that must keep its digits: its register, and a term's."""
 
     def __call__(self, inputs: Floats) -> Floats:
         """The outputs for each row of inputs.
@@ -59,13 +63,16 @@ class Program:
         >>> program(np.array([[2, 1, 0.5], [4, 1, 1]])).tolist()
         [[0.5, 0.25], [0.75, 0.75]]
         """
-        if not len(self.guards):
+        if not (len(self.guards) or len(self.differences)):
             return self._read(self.outputs, inputs)
-        values = self._read(np.append(self.outputs, self.guards.T), inputs)
-        results, sides = np.hsplit(values, [len(self.outputs)])
-        smaller, larger = np.hsplit(sides, 2)
+        wanted = self.outputs, *self.guards.T, *self.differences.T
+        values = self._read(np.concatenate(wanted), inputs)
+        ends = np.cumsum([len(registers) for registers in wanted[:-1]])
+        results, smaller, larger, differences, terms = np.hsplit(values, ends)
         is_clear: Flags = larger - smaller > CLEARLY * np.maximum(abs(smaller), abs(larger))
-        return np.where(is_clear.all(axis=1, keepdims=True), results, np.nan)
+        has_digits: Flags = abs(differences) >= MOST_CANCELLED * abs(terms)
+        is_right = is_clear.all(axis=1) & has_digits.all(axis=1)
+        return np.where(is_right[:, None], results, np.nan)
 
     @property
     def branches(self) -> bool:
@@ -101,7 +108,16 @@ def recorded(definition: Definition, graph: Graph, settings: Sequence[str] = ())
         np.array(steps, np.uint32).reshape(-1, 4),
         outputs,
         np.array(sorted(tape.guards), int).reshape(-1, 2),
+        np.array(tape.differences(), int).reshape(-1, 2),
     )
+
+
+def keeping_digits(results: Vector) -> Vector:
+    """Have the program give NaN at a point where cancellation would spoil one of these results."""
+    for result in results:
+        if type(result) is _Register:
+            result.tape.accurate.add(result.number)
+    return results
 
 
 class _Tape:
@@ -109,6 +125,7 @@ class _Tape:
         self.values: list[Any] = list(sample)
         self.steps: dict[tuple[int, int, int], _Register] = {}
         self.guards: set[tuple[int, int]] = set()
+        self.accurate: set[int] = set()
         self._constants: dict[float, int] = {}
 
     def register(self, value: Any) -> int:
@@ -136,6 +153,23 @@ class _Tape:
         is_less = bool(self.values[first] < self.values[second])
         self.guards.add((first, second) if is_less else (second, first))
         return -1 if is_less else 1
+
+    def differences(self) -> list[tuple[int, int]]:
+        """The steps behind the `accurate` registers that can cancel rounded numbers.
+
+        1 - min(1, ratio) is not one of them: where it is 0, it is so exactly.
+        """
+        operations = {result.number: step[0] for step, result in self.steps.items()}
+        needed, found = set(self.accurate), []
+        for (operation, left, right), result in reversed(self.steps.items()):
+            if result.number not in needed:
+                continue
+            needed |= {left, right}
+            signs = np.sign(self.values[left]) * np.sign(self.values[right])
+            can_cancel = operation == SUBTRACT or (operation == ADD and signs < 0)
+            if can_cancel and {operations.get(left), operations.get(right)} - {None, MINIMUM}:
+                found.append((result.number, left))
+        return found
 
 
 _AT_THE_SAMPLE = operator.add, operator.sub, operator.mul, operator.truediv, *UFUNCS[MINIMUM:]

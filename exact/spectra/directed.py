@@ -34,7 +34,9 @@ def largest_eigenvalues(
     for label in np.flatnonzero(sizes > 1):
         states = np.flatnonzero(classes == label)
         block = matrix[states][:, states]
-        if law is not None and law[states].min() > 1e-300:
+        if (symmetric := _made_symmetric(block)) is not None:
+            block = symmetric
+        elif law is not None and law[states].min() > 1e-300:
             root = np.sqrt(law[states])  # This scaling would make a reversible chain symmetric.
             block = scipy.sparse.diags_array(root) @ block @ scipy.sparse.diags_array(1 / root)
         with waiting("eigenvalues"):
@@ -55,11 +57,34 @@ def by_modulus(values: Vector) -> Vector:
     return values[np.lexsort(keys)[::-1]]
 
 
+def _made_symmetric(block: Any) -> Any:
+    """A symmetric matrix with the same eigenvalues, if scaling rows and columns gives one.
+
+    It does for the transient states of a queue, whose eigenvalues are otherwise very sensitive.
+    """
+    entries = block.tocoo()
+    rows, columns = entries.coords
+    back = block[columns, rows]
+    if not (back > 0).all():
+        return None
+    order, parents = scipy.sparse.csgraph.breadth_first_order(block, 0)
+    children, logs = order[1:], np.zeros(len(order))
+    slopes = np.log(block[parents[children], children]) - np.log(block[children, parents[children]])
+    for child, slope in zip(children.tolist(), slopes.tolist(), strict=True):
+        logs[child] = logs[parents[child]] + slope / 2
+    with np.errstate(all="ignore"):
+        scaled = entries.data * np.exp(logs[rows] - logs[columns])
+        is_symmetric = np.allclose(scaled, np.sqrt(entries.data) * np.sqrt(back), 1e-6, 0)
+    return scipy.sparse.csr_array((scaled, (rows, columns)), block.shape) if is_symmetric else None
+
+
 def _twice(block: Any, count: int) -> tuple[Vector, Vector]:
     size, random = block.shape[0], np.random.default_rng(0)
     if size > DENSE_STATES and count <= MAX_ARNOLDI_VALUES:
-        with suppress(scipy.sparse.linalg.ArpackError):
-            return _arnoldi(block, count, random), _arnoldi(block.T, count, random)
+        # Spare values that lie in a crowd may never converge.
+        for wanted in [count + SPARE_VALUES] + [count + 1] * (size > MAX_DENSE_STATES):
+            with suppress(scipy.sparse.linalg.ArpackError):
+                return _arnoldi(block, wanted, random), _arnoldi(block.T, wanted, random)
     what = "this chain is not reversible, and these eigenvalues need a dense matrix on {} states"
     require_size(size, MAX_DENSE_STATES, what, "Use a smaller chain, or ask for the top few.")
     dense = block.toarray()
@@ -67,8 +92,7 @@ def _twice(block: Any, count: int) -> tuple[Vector, Vector]:
     return np.linalg.eigvals(dense), np.linalg.eigvals(dense.T + noise)
 
 
-def _arnoldi(block: Any, count: int, random: np.random.Generator) -> Vector:
-    wanted = count + SPARE_VALUES
-    options = {"ncv": 4 * wanted, "maxiter": 300, "return_eigenvectors": False}
+def _arnoldi(block: Any, wanted: int, random: np.random.Generator) -> Vector:
+    options = {"ncv": max(4 * wanted, 28), "maxiter": 300, "return_eigenvectors": False}
     start = random.standard_normal(block.shape[0])
     return np.asarray(scipy.sparse.linalg.eigs(block, wanted, v0=start, **options))

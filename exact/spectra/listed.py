@@ -19,7 +19,7 @@ from exact.certify.tabulated import DoubleCover, Tabulated
 from exact.spectra.directed import by_modulus, largest_eigenvalues
 from exact.spectra.solvers import eigenvalues, gap_in_balls, gap_in_doubles
 from exact.spectra.sparse import Sparse, gap_by_factors
-from exact.spectra.tiny_gaps import MAX_GREEN_STATES, to_known_digits
+from exact.spectra.tiny_gaps import MAX_GREEN_STATES, SMALL, to_known_digits
 
 MAX_FACTOR_ENTRIES = 2**28
 GOOD = 1e-10
@@ -34,11 +34,13 @@ class Listed:
     law: Floats | None
     is_reversible: bool
     rigorous: Tabulated
+    is_accurate: bool = False
+    """Whether even a tiny chance of staying has its digits, though it may be a difference."""
 
     @classmethod
     def of(cls, chain: Tabulated) -> Self:
         law, chances = chain.tables("float")
-        return cls(replace(chain.entries, values=chances), law, chain.is_reversible, chain)
+        return cls(replace(chain.entries, values=chances), law, chain.is_reversible, chain, True)
 
     def gap(self) -> float:
         if not self.is_reversible:
@@ -52,9 +54,13 @@ class Listed:
     def absolute_gap(self) -> float:
         if self._states == 1:
             return 1.0
-        if self._connectivity.closed_classes > 1 or self._connectivity.period > 1:
+        if self._connectivity.closed_classes > 1:
             return 0.0
-        return self._reversible_absolute_gap() if self.is_reversible else self._directed_gap()
+        if not self.is_reversible:
+            return 0.0 if self._connectivity.period > 1 else self._directed_gap()
+        if self._connectivity.period > 1:
+            return 0.0 if self.is_accurate else self.of(self.rigorous).absolute_gap()
+        return self._reversible_absolute_gap()
 
     def spectrum(self, top: int | None) -> Vector:
         if self.is_reversible:
@@ -77,7 +83,11 @@ class Listed:
             return gap
         law = np.tile(self.law / 2, 2)
         absolute = Listed(double_cover(chances), law, True, DoubleCover(self.rigorous)).gap()
-        return gap if absolute > gap * (1 - GOOD) else absolute
+        if absolute > gap * (1 - GOOD):
+            return gap
+        # A chain that is nearly periodic hangs on its small chances of staying.
+        is_known = absolute >= SMALL or self.is_accurate
+        return absolute if is_known else self.of(self.rigorous).absolute_gap()
 
     def _directed_gap(self) -> float:
         values, error = largest_eigenvalues(self.chances, self.law, self._connectivity.labels, 2)

@@ -6,13 +6,13 @@ from typing import Literal
 import numpy as np
 from flint import arb
 
-from exact.base.errors import InputError, require_size
-from exact.base.numbers import Number, ends
+from exact.base.errors import InputError, Undecided, require_size
+from exact.base.numbers import Number, ends, vector
 from exact.base.precision import working_precision
 from exact.certify.enclosure import Enclosure
 from exact.definitions.chains import Dynamics, dynamics_on
 from exact.definitions.chains import chain as written_out
-from exact.definitions.laws import Law, cancelled_bits, evaluate, law_named
+from exact.definitions.laws import Law, cancelled_bits, evaluate, law_named, require_tabulable
 from exact.models.model import Model
 from exact.models.parameters import Parameters
 from exact.theory.divergences import kullback_leibler
@@ -22,6 +22,9 @@ from exact.theory.influence import Pinnings
 MAX_INFLUENCES = {"float": 2**27, "rational": 2**23}
 """Pinnings times pairs of sites times pairs of values."""
 MAX_ENTROPY_STATES = 2**12
+SMALL_INFLUENCE = 1e-7
+"""An influence is a difference of chances, so in doubles a smaller one has few digits."""
+_BITS_OF_ANY_DOUBLE = 1200
 
 
 def spectral_independence(
@@ -50,7 +53,17 @@ def spectral_independence(
         return Pinnings(probabilities, sites, values).spectral_independence if sites else 0
 
     found = evaluate(largest, model, arithmetic, float, is_plain=chosen.is_plain)
-    return float(found) if arithmetic == "float" else found
+    if arithmetic != "float" or found >= SMALL_INFLUENCE or sites < 2:
+        return float(found) if arithmetic == "float" else found
+    if influences > MAX_INFLUENCES["rational"]:
+        raise Undecided(
+            f"the influences are below {SMALL_INFLUENCE:.0e}, too small to resolve with {sites} "
+            "sites. Use a smaller graph."
+        )
+    with working_precision(_BITS_OF_ANY_DOUBLE + model.exponent_bits + cancelled_bits(model)):
+        chances = evaluate(chosen.probabilities, model, "ball", vector, is_plain=chosen.is_plain)
+        with np.errstate(all="ignore"):
+            return float(Pinnings(vector(map(arb, chances)), sites, values).spectral_independence)
 
 
 def entropy_contraction(model: Model, chain: str | Dynamics, *, down: bool = False) -> Enclosure:
@@ -71,6 +84,9 @@ def entropy_contraction(model: Model, chain: str | Dynamics, *, down: bool = Fal
     """
     dynamics = dynamics_on(model, chain)
     states = dynamics.law.size(model.graph)
+    if dynamics.law.is_plain:
+        require_tabulable(states, model, "float", dynamics.law.title)
+        states = int(np.count_nonzero(dynamics.law.support(model)))
     require_size(states, MAX_ENTROPY_STATES, f"the entropy of {dynamics} is over {{}} states")
     if down and not dynamics.is_down_up:
         raise InputError(f"{dynamics} is not given as a down walk and an up walk")

@@ -293,3 +293,39 @@ def test_a_reversible_matrix_whose_entries_underflow():
     given = TransitionMatrix(np.array(rows))
     assert given.gap() == pytest.approx(0.001, rel=1e-9)
     assert given.mixing_time() == 2755
+
+
+def circle(states, forward, back):
+    step = np.roll(np.eye(states), 1, axis=1)
+    return (1 - forward - back) * np.eye(states) + forward * step + back * step.T
+
+
+@pytest.mark.parametrize(
+    ("states", "forward", "back"), [(3, 0.001, 0), (3, 0.004, 0), (40, 0.252, 0.248)]
+)
+def test_a_drift_that_rounding_cannot_explain_is_not_reversible(states, forward, back):
+    given, turn = TransitionMatrix(circle(states, forward, back).round(3)), 2j * np.pi / states
+    second = 1 + forward * np.expm1(turn) + back * np.expm1(-turn)
+    assert not given.is_reversible
+    assert given.absolute_gap() == pytest.approx(1 - abs(second), rel=1e-9)
+
+
+def test_the_tiny_rates_of_a_stiff_chain_are_not_noise():
+    given = TransitionMatrix(circle(3, 1e-30 / 3, 0))
+    assert not given.is_reversible
+    assert given.absolute_gap() == pytest.approx(5e-31, rel=1e-12, abs=0)
+
+
+def test_single_precision_gives_only_its_digits():
+    typed = TransitionMatrix(np.float32(TWO_STATES))
+    assert typed.gap() == pytest.approx(0.3, rel=1e-14)
+    divided = TransitionMatrix(np.float32([[2 / 3, 1 / 3], [1 / 7, 6 / 7]]))
+    assert 4 <= divided.supported_digits(divided.gap()) <= 7
+
+
+def test_a_queue_that_stops_when_it_is_empty():
+    matrix = queue(400, 0.1, 0.8).toarray()
+    matrix[0] = np.eye(400)[0]
+    transient = matrix[1:, 1:]
+    right = 1 - np.linalg.eigvalsh(np.sqrt(transient * transient.T))[-1]
+    assert TransitionMatrix(matrix).absolute_gap() == pytest.approx(right, rel=1e-10)
