@@ -157,7 +157,8 @@ def from_attributes(
 
 def _columns(records: Records, wanted: tuple[str, ...]) -> dict[str, list[Any]]:
     columns = {}
-    for key in sorted({key for record in records for key in record}, key=str):
+    keys = {key for record in records for key in record}
+    for key in sorted(keys - {"h"} if "w" in keys else keys, key=str):  # A drawing's w and h.
         if (name := parameter_named(key)) is not None and name in wanted:
             if name in columns:
                 raise InputError(f"two attributes give the {name}, one of them {key!r}; keep one")

@@ -11,7 +11,7 @@ from exact.base.errors import InputError
 from exact.models.adjacency import from_matrix
 from exact.models.families import FORMS, family_of, named_graph
 from exact.models.formats import graph6, matrices
-from exact.models.formats.edge_list import parse_edge_list, without_attributes
+from exact.models.formats.edge_list import parse_edge_list, without_python
 from exact.models.formats.labels import as_labels
 from exact.models.formats.model_json import data_from_json, parse_json
 from exact.models.formats.sheet import Sheet
@@ -41,7 +41,7 @@ _OTHER_FORMATS = {
     "UAI": (".uai", r"\A\s*(MARKOV|BAYES)\s+\d"),
     "libDAI": (".fg", r"\A(#.*\n)*\d+\n\n\d+\n\d[\d ]*\n\d[\d ]*\n\d+\n\d+\s+\S+\n"),
     "QUBO": (".qubo .sparse", r"^p\s+qubo\s|^#.*vartype\s*[:=]\s*BINARY"),
-    "DIMACS": (".col .clq .dimacs .cnf", r"^p\s+[a-z]+\s+\d+\s+\d+"),
+    "DIMACS": (".col .clq .dimacs .cnf", r"^p\s+[a-z]+\s+\d+\s+\d+|^(e \d+ \d+.*\n){2}"),
     "PRISM .tra": (".tra", r"\A\s*(STATES \d+\s+TRANSITIONS|[cd]tmc\s+\d)"),
     "METIS": (".graph .metis", r"(?i)\A%.*\bmetis\b"),
     "adjacency list": (".adjlist .lgl", r"^(?!type|size|name)\w+ ?:( +\w+,?)+ *$|^# GMT .*\n# "),
@@ -121,7 +121,7 @@ def _parse(text: str, kind: str | None, reading: Reading) -> GraphData:
         case "mtx":
             matrix = matrices.parse_market(text)
             return from_matrix(matrix, reading, range(1, matrix.shape[0] + 1))
-    sheet = Sheet(without_attributes(text))
+    sheet = Sheet(without_python(text))
     if kind == "matrix" or (kind is None and matrices.is_matrix(sheet)):
         matrix, names = matrices.parse_matrix(sheet)
         return from_matrix(matrix, reading, names and as_labels(names))

@@ -103,7 +103,8 @@ def _named_columns(header: list[str], below: list[list[str]], reading: Reading) 
     others = [k for k in range(len(header)) if k not in ends and names[k] not in _INDEX_NAMES]
     numeric = [k for k in others if any(is_number(row[k]) for row in below if k < len(row))]
     has_parameter_at_end = {*names[first : first + 2]} & {*EDGE_PARAMETERS, "weight"}
-    if not known and (others != numeric or has_parameter_at_end):
+    may_start_with_an_end = first and names[0] == "id"
+    if not known and (others != numeric or has_parameter_at_end or may_start_with_an_end):
         raise InputError("its header does not show which columns are the ends; name them from, to")
     if misplaced := [header[k] for k in others if names[k] in VERTEX_PARAMETERS]:
         raise InputError(

@@ -49,9 +49,9 @@ def leading_counts(rows: Rows, reading: Reading, stated: int | None) -> tuple[in
     match [list(map(integer_label, text.split())) for text in texts]:
         case [[int(n)], [int(m)]]:
             skipped = 2
-        case [[int(n), int(m)], *_]:
-            skipped = 1
         case [[int(n), int(columns), int(m)], *_] if n == columns:
+            skipped = 1
+        case [[int(n), int(m), *_], *_]:
             skipped = 1
         case [[int(n)], _]:
             skipped, m = 1, int(rows.is_edge.sum())
@@ -61,8 +61,8 @@ def leading_counts(rows: Rows, reading: Reading, stated: int | None) -> tuple[in
         return 0, None
     below, is_edge = rows.numbers[skipped:], rows.is_edge[skipped:]
     edges, loops = int(is_edge.sum()), int((is_edge & (below[:, 0] == below[:, 1])).sum())
-    has_m_edges = edges in (m, m + loops) or (edges == 2 * m and not loops)
     least = fewest_vertices(below)
+    has_m_edges = edges in (m, m + loops) or (edges == 2 * m and not loops)
     lacks_value = edges and rows.is_edge[0] and not rows.values[0] and rows.values[1]
     if reading.counts or (lacks_value and (edges == m or n >= least)):
         if not has_m_edges:

@@ -16,6 +16,7 @@ from exact.models.graph import MAX_SIZE, numbered_pairs
 from exact.models.graph_data import GraphData, all_ones, from_entries
 from exact.models.reading import Reading, doubt
 
+_TUPLE = r"\(-?\d+(, -?\d+)+\)"
 _ATTRIBUTES = re.compile(r"[ \t,]\{(?:'.*)?\}$", re.MULTILINE)
 # SNAP's `# Nodes: n`, and KONECT's `% m n n`.
 _COMMENTED_COUNT = re.compile(r"(?m)^# *Nodes: (\d{1,9})\b|^% *\d+ (\d{1,9}) \2\s*$")
@@ -26,8 +27,11 @@ _ROW = (
 )
 
 
-def without_attributes(text: str) -> str:
-    """NetworkX ends each row with a dictionary. Keep its value, and name that in a comment."""
+def without_python(text: str) -> str:
+    """NetworkX labels lattices by tuples, which are quoted here, and ends each row with a
+    dictionary, whose value is kept and named in a comment."""
+    if re.match(rf"{_TUPLE}[ ,;\t]{_TUPLE}", text):
+        text = re.sub(_TUPLE, r'"\g<0>"', text)
     if "{" not in text or not _ATTRIBUTES.search(text):
         return text
     key = next((key for key in ("beta", "coupling", "J") if f"'{key}': " in text), "weight")
@@ -114,7 +118,7 @@ def _values(rows: Rows, columns: Columns, reading: Reading) -> dict[str, Cells]:
     if (odd := rows.lines[given & ~rows.is_edge]).size:
         raise InputError(f"line {odd[0]} has a value, but not two vertices; remove it")
     if (odd := rows.lines[rows.is_edge & ~given]).size:
-        raise InputError(f"line {odd[0]} has no {columns.holds}, as other edges do{_ROW}")
+        raise InputError(f"line {odd[0]} has no {columns.holds}, as other edges do")
     is_plain = columns.header and columns.holds == "weight" and all_ones(values)
     if reading.weights == "ignore" or (is_plain and not reading.weights):
         return {}

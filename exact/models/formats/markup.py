@@ -16,10 +16,14 @@ from exact.models.graph import numbered_pairs
 from exact.models.graph_data import GraphData, Records, from_attributes, parameter_named
 from exact.models.reading import Reading
 
+_REAL = re.compile(r'"[^"]*"|#.*|(?<=\s)([-+]?(\d*\.|\d+[eE])[-+\deE]*)')  # Or what hides one.
+
 
 def parse_gml(text: str, reading: Reading) -> GraphData:
     if "multigraph" not in text:  # Repeated edges are then ours to name or to merge.
         text = re.sub(r"\bgraph\s*\[", "graph [ multigraph 1 ", text, count=1)
+    # NetworkX would round a real number, and read 1e-05 as 1 followed by a key e.
+    text = _REAL.sub(lambda match: f'"{match[1]}"' if match[1] else match[0], text)
     try:
         graph = nx.parse_gml(text.encode("ascii", "xmlcharrefreplace").decode(), label=None)
     except (nx.NetworkXError, AttributeError, TypeError, IndexError) as error:

@@ -20,7 +20,7 @@ from exact.models.graph import MAX_SIZE
 
 ARRAY_SUFFIXES = (".npy", ".npz")
 MATRIX_MARKET = re.compile(r"(?i)\A\s*%+ ?MatrixMarket")
-_HINT = "; sizes, totals, and lists of transitions such as PRISM's .tra are not read"
+_HINT = "; totals, and lists of transitions such as PRISM's .tra, are not read"
 
 
 def read_matrix(path: Spec) -> Any:
@@ -106,6 +106,9 @@ def _is_name(cell: str) -> bool:
 
 
 def _is_title(row: list[str], width: int) -> bool:
+    """Or the matrix's size, which may stand above it too."""
+    if len(row) < width and set(row) == {str(width)}:
+        return True
     return _is_name(row[0]) and len(row) != width and (len(row) == 1 or len(row) != width - 1)
 
 

@@ -25,7 +25,7 @@ _MEANT = {"nodes": "vertices", "links": "edges"}
 def parse_json(text: str) -> Any:
     """JSON in which a number with a point or an exponent stays text, so as not to be rounded."""
     was_collecting = gc.isenabled()
-    gc.disable()  # Collecting among millions of new lists would double the time.
+    gc.disable()  # Collecting among millions of new lists would only cost time.
     try:
         return json.loads(text, parse_float=str, parse_constant=str, object_pairs_hook=_object)
     except InputError:
