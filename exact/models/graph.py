@@ -150,7 +150,10 @@ def numbered_pairs(pairs: Any, vertices: Any = None) -> tuple[Any, Integers]:
             return np.unique(pairs, return_inverse=True)
         is_used = np.bincount(pairs.ravel().astype(int, copy=False)) > 0  # Quicker than sorting.
         return np.flatnonzero(is_used), (np.cumsum(is_used, dtype=np.int32) - 1)[pairs]
-    ends = ends_of(pairs.tolist() if isinstance(pairs, np.ndarray) else pairs)
+    return numbered_ends(ends_of(pairs.tolist() if hasattr(pairs, "tolist") else pairs), vertices)
+
+
+def numbered_ends(ends: list[Any], vertices: Any) -> tuple[Any, Integers]:
     try:
         labels = _labels(ordered_labels(ends) if vertices is None else vertices)
         index = {label: i for i, label in enumerate(labels)}
@@ -162,9 +165,13 @@ def numbered_pairs(pairs: Any, vertices: Any = None) -> tuple[Any, Integers]:
 
 
 def ends_of(pairs: Any) -> list[Any]:
+    """The labels of all pairs in one list."""
+
     def is_sequence(kind: type) -> bool:
         return issubclass(kind, Collection) and not issubclass(kind, str | dict)
 
+    if not isinstance(pairs, Collection):
+        raise InputError("the edges must be a list of pairs of vertex labels")
     if not all(map(is_sequence, set(map(type, pairs)))) or set(map(len, pairs)) - {2}:
         edge = next(pair for pair in pairs if not is_sequence(type(pair)) or len(pair) != 2)
         raise InputError(f"each edge must be a pair of vertex labels, not {edge!r:.60}")

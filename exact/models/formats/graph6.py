@@ -8,9 +8,11 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 
 import numpy as np
+from numpy.typing import NDArray
 lazy from networkx import from_sparse6_bytes
 
 from exact.base.errors import InputError, require_size
+from exact.base.numbers import Integers
 from exact.models.graph import Graph
 
 _HEADER = re.compile(">>(?:graph|sparse)6<<")
@@ -18,6 +20,16 @@ MAX_VERTICES, MAX_SPARSE_VERTICES = 20_000, 1_000_000
 _ZERO = ord("?")
 _ADVICE = "Use an edge list."
 _OTHER_FORMATS = {";": "incremental sparse6", "&": "digraph6"}
+
+
+def _pairs(places: Integers) -> NDArray[np.int32]:
+    """The pair u < v at each place v (v - 1) / 2 + u."""
+    v = ((1 + np.sqrt(1 + 8 * places)) / 2).astype(np.int64)
+    return np.stack([places - v * (v - 1) // 2, v], axis=1).astype(np.int32)
+
+
+_FIRST_PAIRS = _pairs(np.arange(2**11))
+_BITS = ((np.arange(128)[:, None] - _ZERO) & (32 >> np.arange(6))) != 0
 
 
 def parse_graph6(text: str) -> Graph:
@@ -47,12 +59,10 @@ def parse_graph6(text: str) -> Graph:
     if len(code) != (length := end + (pairs + 5) // 6):
         raise invalid(f"{n:,} vertices take {length:,} characters, not {len(code):,}")
     require_size(n, MAX_VERTICES, "this graph6 code has {} vertices", _ADVICE)
-    digits = np.frombuffer(code.encode(), np.uint8, offset=end) - _ZERO
-    places = np.flatnonzero(np.unpackbits(digits[:, None] * 4, axis=1, count=6))
-    if places.size and places[-1] >= pairs:
+    [present] = _BITS.take(np.frombuffer(code.encode(), np.uint8, offset=end), 0).ravel().nonzero()
+    if present.size and present[-1] >= pairs:
         raise invalid("its padding bits are not 0")
-    v = ((1 + np.sqrt(1 + 8 * places)) / 2).astype(int)  # The pair u < v is at v (v - 1) / 2 + u.
-    edges = np.array([places - v * (v - 1) // 2, v], np.int32).T.copy()
+    edges = _FIRST_PAIRS.take(present, 0) if pairs <= len(_FIRST_PAIRS) else _pairs(present)
     return Graph.unchecked(n, edges, f"g6:{code}" if len(code) <= 40 else "")
 
 

@@ -54,8 +54,9 @@ def integer_labels(cells: Cells) -> tuple[Integers, Flags]:
 def distinct(cells: Cells) -> tuple[Cells, Integers]:
     """The distinct cells in order of first use, and the position of each cell among those."""
     if np.strings.str_len(cells).max(initial=0) <= 8:  # These sort quickly, as integers.
-        keys = cells.astype("S8", copy=False).view(np.uint64)
-        keys, first_use, positions = np.unique(keys, return_index=True, return_inverse=True)
+        keys, positions = np.unique(cells.astype("S8").view(np.uint64), return_inverse=True)
+        first_use = np.full(len(keys), cells.size)
+        np.minimum.at(first_use, positions.ravel(), np.arange(cells.size))
         order = first_use.argsort()
         return keys[order].view("S8"), order.argsort()[positions]
     numbered: dict[bytes, int] = defaultdict(count().__next__)

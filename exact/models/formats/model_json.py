@@ -3,15 +3,16 @@
 import gc
 import json
 from collections import Counter
-from collections.abc import Callable, Hashable
+from collections.abc import Callable
 from dataclasses import replace
 from difflib import get_close_matches
+from itertools import chain
 from typing import Any
 
 import numpy as np
 
 from exact.base.errors import InputError
-from exact.models.graph import Graph, ends_of, numbered_pairs, ordered_labels
+from exact.models.graph import Graph, ends_of, numbered_ends, ordered_labels
 from exact.models.graph_data import EDGE_PARAMETERS, VERTEX_PARAMETERS, GraphData, parameter_named
 from exact.models.reading import Reading
 
@@ -85,22 +86,28 @@ def _graph(content: dict[str, Any]) -> Graph:
     edges, vertices = content.get("edges"), content.get("vertices")
     if not isinstance(edges, list):
         raise InputError('the model needs "edges", a list of pairs, or a "graph" such as "path:3"')
-    if type(vertices) is list:
-        ordered_labels(vertices := list(map(_label, vertices)))  # No 1 beside "1".
-    elif vertices is not None and type(vertices) is not int:
+    if vertices is not None and type(vertices) not in (list, int):
         raise InputError('"vertices" must be a list of labels, or a count')
-    kinds = set(map(type, ends := ends_of(edges)))
-    if vertices is None and kinds == {int} and (array := np.array(ends)).dtype == int:
-        edges = array.reshape(-1, 2)
-    elif not kinds <= {str, int}:
-        edges = [(_label(u), _label(v)) for u, v in edges]
-    return Graph(*numbered_pairs(edges, vertices))
+    listed = vertices if isinstance(vertices, list) else []
+    if set(map(type, chain(listed, ends := ends_of(edges)))) != {int}:
+        ordered_labels(listed := _labels(listed))  # No 1 beside "1".
+        return Graph(*numbered_ends(_labels(ends), listed or vertices))
+    if (pairs := np.array(ends).reshape(-1, 2)).dtype == int:  # Arrays are far quicker.
+        if vertices is None:
+            return Graph.from_pairs(pairs)
+        if listed and listed == list(range(len(listed))):
+            return Graph(len(listed), pairs)
+    return Graph(*numbered_ends(ends, vertices))
 
 
-def _label(value: Any) -> Hashable:
-    if not set(map(type, value if isinstance(value, list) else [value])) <= {str, int}:
-        raise InputError(f"a vertex is text or an integer, not {_shown(value)}")
-    return tuple(value) if isinstance(value, list) else value
+def _labels(values: list[Any]) -> list[Any]:
+    """A list, as of a lattice's coordinates, becomes a tuple."""
+    if set(map(type, values)) <= {str, int}:
+        return values
+    for value in values:
+        if not set(map(type, value if type(value) is list else [value])) <= {str, int}:
+            raise InputError(f"a vertex is text or an integer, not {_shown(value)}")
+    return [tuple(value) if type(value) is list else value for value in values]
 
 
 def _values(key: str, given: Any, graph: Graph) -> Any:
