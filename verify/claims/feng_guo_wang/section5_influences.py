@@ -7,9 +7,16 @@ import numpy as np
 from flint import arb, fmpq
 
 from exact.base.numbers import Number, Vector
+from exact.base.precision import working_bits, working_precision
 from exact.theory.couplings import optimal_coupling
 from exact.theory.divergences import total_variation
 from verify.claims.feng_guo_wang.bounds import influence_ceiling
+from verify.claims.feng_guo_wang.searched import (
+    BLOCK,
+    LONG_GRAPHS,
+    SearchedCase,
+    worst_found_within,
+)
 from verify.claims.feng_guo_wang.section2_5_entropy_decay import (
     GRAND_PINNINGS,
     SUBGRAPH_PINNINGS,
@@ -31,15 +38,17 @@ NOTES = [
 ]
 
 GRAND_SWEEP = Models(GRAND_PINNINGS, settings=3, limit=4**7)
+TRIED = "Tried under all pinnings of small graphs, and under the worst found on large ones."
 
 DEGREE_THREE = Hypothesis(
     "a vertex of degree 3 or more", lambda x: x.graph.max_degree >= 3, about_parameters=False
 )
 _TWO_EDGES = Hypothesis("at least two edges", lambda x: x.m >= 2, about_parameters=False)
-_SUBGRAPH_SWEEP = Models(SUBGRAPH_PINNINGS, settings=5, limit=3**9)
+SUBGRAPH_SWEEP = Models(SUBGRAPH_PINNINGS, settings=5, limit=3**9)
 _SMALL_SWEEP = Models(GRAND_PINNINGS, room=1 / 4, larger_room=2, settings=3, limit=4**7)
 _PATH = on("path:3", beta=2, lam="1/2")
 _STAR = on("star:4", beta=2, lam="1/2")
+_FAR_LESS = Decoy("1/1200 of the bound, passed only under a pinning", BLOCK, share=fmpq(1, 1200))
 
 
 def _at_grand_pinnings(array: Vector, keep: int | None = None) -> Vector:
@@ -50,27 +59,37 @@ def _at_grand_pinnings(array: Vector, keep: int | None = None) -> Vector:
     return array
 
 
-def _zeta(eta: fmpq, degree: int | fmpq) -> arb:
-    """The parameter of Remark 5.5."""
-    root = arb((1 + eta) / (1 - eta)) ** (1 / fmpq(degree))
-    return 8 * ((root + 1) / (root - 1)) ** 2
+def stated_zeta(eta: fmpq, degree: int | fmpq) -> arb:
+    """The parameter of Remark 5.5. In root - 1, as many bits cancel as a small eta has."""
+    with working_precision(working_bits() + eta.height_bits()):
+        root = arb((1 + eta) / (1 - eta)) ** (1 / fmpq(degree))
+        return 8 * ((root + 1) / (root - 1)) ** 2
 
 
-def _independent_within(x: ModelCase, law: str, zeta: Number) -> Comparison:
+def independent_within(x: ModelCase, law: str, zeta: Number) -> Comparison:
+    """Under every pinning of a small graph, or under the worst one found on a large graph."""
+    if isinstance(x, SearchedCase):
+        return worst_found_within(x, law, zeta)
     return at_most(pinnings(x, law).spectral_independence, zeta, trivially=largest_influence(x))
 
 
 @claim(
     "lemma-5.3",
-    "The grand model is spectrally independent: all pinnings, with the constant of Remark 5.5.",
+    f"The grand model is spectrally independent, with the constant of Remark 5.5. {TRIED}",
     r"\|\Psi^\sigma_{\rm gm}\|_\infty \le 8\Delta^2/\eta_{\min}^2",
-    over=GRAND_SWEEP,
+    over=[LONG_GRAPHS, GRAND_SWEEP],
     assumes=[_TWO_EDGES, FIELD_EVERYWHERE],
     constant=Constant(8, "large"),
-    pins=[Pin(_PATH, "3/14", "288"), Pin(FORK, "70/143", "1152"), Pin(CHAIN, "288/481", "11552")],
+    decoys=[_FAR_LESS],
+    pins=[
+        Pin(_PATH, "3/14", "288"),
+        Pin(FORK, "70/143", "1152"),
+        Pin(CHAIN, "288/481", "11552"),
+        Pin(BLOCK, "1.79", "1800"),
+    ],
 )
-def grand_spectral_independence(x: ModelCase) -> Comparisons:
-    yield _independent_within(x, "grand", influence_ceiling(x))
+def grand_spectral_independence(x: ModelCase, share: fmpq = fmpq(1)) -> Comparisons:
+    yield independent_within(x, "grand", share * influence_ceiling(x))
 
 
 @claim(
@@ -159,30 +178,40 @@ def same_influences(x: ModelCase, law: str = "subgraph") -> Comparisons:
 
 @claim(
     "lemma-5.4",
-    "The subgraph world is spectrally independent: all pinnings, with the constant of Remark 5.5.",
+    f"The subgraph world is spectrally independent, with Remark 5.5's constant. {TRIED}",
     r"\|\Psi^\tau_{\rm sg}\|_\infty \le 8\Delta^2/\eta_{\min}^2",
-    over=_SUBGRAPH_SWEEP,
+    over=[LONG_GRAPHS, SUBGRAPH_SWEEP],
     assumes=[DEGREE_THREE, FIELD_EVERYWHERE],
     constant=Constant(8, "large"),
-    pins=[Pin(_STAR, "60/187", "648"), Pin(FORK, "70/143", "1152")],
+    decoys=[_FAR_LESS],
+    pins=[
+        Pin(_STAR, "60/187", "648"),
+        Pin(FORK, "70/143", "1152"),
+        Pin(BLOCK, "1.79", "1800"),
+    ],
 )
-def subgraph_spectral_independence(x: ModelCase) -> Comparisons:
-    yield _independent_within(x, "subgraph", influence_ceiling(x))
+def subgraph_spectral_independence(x: ModelCase, share: fmpq = fmpq(1)) -> Comparisons:
+    yield independent_within(x, "subgraph", share * influence_ceiling(x))
 
 
 @claim(
     "remark-5.5",
-    "The parameter of Lemma 5.4 in full, for uneven fields too.",
+    f"The parameter of Lemma 5.4 in full, for uneven fields too. {TRIED}",
     r"\|\Psi^\tau_{\rm sg}\|_\infty \le \zeta = 8\Bigl(\frac{r+1}{r-1}\Bigr)^2,\quad"
     r" r = \Bigl(\frac{1+\eta_{\min}}{1-\eta_{\min}}\Bigr)^{1/\Delta}",
-    over=_SUBGRAPH_SWEEP,
+    over=[LONG_GRAPHS, SUBGRAPH_SWEEP],
     assumes=[DEGREE_THREE, FIELD_EVERYWHERE],
     constant=Constant(8, "large"),
-    pins=[Pin(_STAR, "60/187", "604.7747"), Pin(FORK, "70/143", "1109.027")],
+    decoys=[_FAR_LESS],
+    pins=[
+        Pin(_STAR, "60/187", "604.7747"),
+        Pin(FORK, "70/143", "1109.027"),
+        Pin(BLOCK, "1.79", "1757.140"),
+    ],
 )
-def explicit_spectral_independence(x: ModelCase) -> Comparisons:
-    zeta = _zeta(min(x.eta), x.graph.max_degree)
-    yield _independent_within(x, "subgraph", zeta)
+def explicit_spectral_independence(x: ModelCase, share: fmpq = fmpq(1)) -> Comparisons:
+    zeta = stated_zeta(min(x.eta), x.graph.max_degree)
+    yield independent_within(x, "subgraph", share * zeta)
 
 
 def _degrees_and_etas(level: Level) -> Iterable[Point]:
@@ -199,6 +228,6 @@ def _degrees_and_etas(level: Level) -> Iterable[Point]:
     pins=[Pin(Point(Delta=5, eta="1/3"), "1600", "1670.431", "from below")],
 )
 def size_of_zeta(x: Point, constant: fmpq = fmpq(8)) -> Comparisons:
-    zeta, size = _zeta(x["eta"], x["Delta"]), constant * x["Delta"] ** 2 / x["eta"] ** 2
+    zeta, size = stated_zeta(x["eta"], x["Delta"]), constant * x["Delta"] ** 2 / x["eta"] ** 2
     yield at_most(zeta, size, "from above")
     yield at_most((1 - x["eta"] ** 2) * size, zeta, "from below")
