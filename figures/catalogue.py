@@ -14,6 +14,7 @@ FIGURES = {
     "distance": "The distance to stationarity against the bounds on the mixing time.",
     "ratio": "t(x, p, alpha) of Lemma 7.7, and C(p, alpha) within the limits of (43).",
     "congestion": "The congestion of the canonical paths.",
+    "influence": "The largest influences found, against the constant of Remark 5.5.",
     "cost": "The perfect sampler's work against the number of vertices.",
     "sample": "One perfect sample, as clusters and as spins.",
     "expander": "How well random regular graphs imitate the Curie-Weiss model.",

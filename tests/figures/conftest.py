@@ -5,7 +5,7 @@ import pytest
 import verify
 from exact import Model
 from figures import FIGURES, Context, make
-from figures.plots import cost, expander
+from figures.plots import cost, expander, influence
 
 
 @pytest.fixture(scope="session")
@@ -24,6 +24,8 @@ def make_small(short_run):
             patch.setattr(expander, "VERTICES", 32)
             patch.setattr(expander, "DEGREES", (4, 8))
             patch.setattr(expander, "SWEEPS", 640)
+            patch.setattr(influence, "MOVES", 60)
+            patch.setattr(influence, "ETAS", influence.ETAS[2:])
             return make(name, replace(Context(run=short_run), **context))
 
     return made

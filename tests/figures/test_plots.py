@@ -144,6 +144,13 @@ def test_the_cost_is_at_least_that_of_touching_every_edge(plots):
         assert least - 3 * row["standard_error"] < row["updates_per_edge"] < 20
 
 
+def test_the_influences_found_are_those_of_a_path_at_every_degree(plots):
+    quarter = grouped(plots["influence"].rows, "eta_min")[0.25]
+    assert column(quarter, "found") == pytest.approx([3] * 4, abs=1e-3)
+    zetas = [8 / math.tanh(math.atanh(0.25) / degree) ** 2 for degree in (3, 4, 6, 8)]
+    assert column(quarter, "bound") == pytest.approx(zetas)
+
+
 def test_expanders_beat_cliques_and_improve_with_the_degree(plots):
     sparse, dense = grouped(plots["expander"].rows, "order")[2]
     assert dense["high"] < sparse["low"] <= sparse["high"] < sparse["cliques"]

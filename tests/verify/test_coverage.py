@@ -58,11 +58,6 @@ def test_a_bound_too_loose_for_a_decoy_has_an_uneven_pin():
     assert [c.id for c in loose if not any(is_uneven(pin.case) for pin in c.pins)] == []
 
 
-@pytest.mark.parametrize("id", ["lemma-5.3", "lemma-5.4", "remark-5.5"])
-def test_no_law_could_violate_the_bounds_on_influences(id):
-    assert check(built_in()[id], level="quick", jobs=1)[id].verdict == "vacuous"
-
-
 def test_one_edge_tests_no_bound_on_the_gap_of_glauber_dynamics():
     run = check(built_in()["lemma-6.2"], model=Model("path:2", beta=2), jobs=1)
     assert run["lemma-6.2"].verdict == "vacuous"

@@ -10,7 +10,6 @@ from exact import Model
 from exact.models.graph import Graph
 from verify import check
 from verify.catalogue import built_in
-from verify.claims.feng_guo_wang.searched import LONG_GRAPHS
 from verify.claims.feng_guo_wang.section5_at_size import strip
 from verify.claims.feng_guo_wang.section5_influences import stated_zeta
 from verify.sweeps.levels import LEVELS
@@ -25,15 +24,17 @@ def result_of(claim, **options):
 @pytest.mark.parametrize("id", IDS)
 def test_no_law_could_violate_the_bounds_on_the_small_graphs_alone(id):
     claim = built_in()[id]
-    small = tuple(sweep for sweep in claim.over if sweep is not LONG_GRAPHS)
-    result = result_of(replace(claim, over=small))
+    small, _ = claim.over
+    result = result_of(replace(claim, over=(small,)))
     assert result.verdict == "vacuous"
     assert result.instances > 0
 
 
 @pytest.mark.parametrize("id", IDS)
 def test_the_large_graphs_earn_a_pass_and_say_that_they_were_searched(id):
-    result = result_of(replace(built_in()[id], over=(LONG_GRAPHS,)), seed=3)
+    claim = built_in()[id]
+    _, large = claim.over
+    result = result_of(replace(claim, over=(large,)), seed=3)
     assert (result.verdict, result.vacuous_instances) == ("holds", 0)
     assert list(result.evidence) == ["certified"]
     assert "that a search found" in result.coverage
@@ -41,7 +42,8 @@ def test_the_large_graphs_earn_a_pass_and_say_that_they_were_searched(id):
 
 @pytest.mark.parametrize("level", ["standard", "deep"])
 def test_every_large_graph_has_room_for_a_violation_and_uneven_fields(level):
-    for x in LONG_GRAPHS.cases(LEVELS[level], 0):
+    _, large = built_in()["remark-5.5"].over
+    for x in large.cases(LEVELS[level], 0):
         assert x.m - 1 > stated_zeta(min(x.eta), x.graph.max_degree), str(x)
         assert len(set(x.lam)) > 2
 
@@ -67,6 +69,13 @@ def test_edges_that_are_out_of_reach_earn_nothing():
 def test_a_users_narrow_model_is_searched(graph, beta, lam, verdict):
     result = result_of(built_in()["remark-5.5"], model=Model(graph, beta=beta, lam=lam))
     assert result.verdict == verdict, result.reason
+
+
+def test_a_users_model_is_searched_only_if_it_is_too_large_for_all_pinnings():
+    claim = built_in()["lemma-5.4"]
+    assert result_of(claim, model=Model("star:4", beta=2, lam="1/2")).coverage == "your model"
+    wide = result_of(claim, model=Model("torus:9x9", beta=2, lam="1/2"))
+    assert "Use a narrower" in wide.reason
 
 
 def test_growth_is_measured_at_the_quickest_level():

@@ -6,7 +6,8 @@ more edges than the zeta of Remark 5.5, and are narrow, so that one pinning cost
 
 import math
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from functools import cache, cached_property, reduce
 from random import Random
 from typing import NamedTuple
@@ -14,7 +15,7 @@ from typing import NamedTuple
 import numpy as np
 from flint import arb, fmpq
 
-from exact.base.errors import InputError
+from exact.base.errors import InputError, TooLarge
 from exact.base.numbers import Integers, Number, Vector, rational, vector
 from exact.models.families import named_graph
 from exact.models.graph import Graph
@@ -100,7 +101,12 @@ class SearchedCase(ModelCase):
         return self.name or str(self.graph)
 
 
-class _LongGraphs(Sweep):
+@dataclass(frozen=True)
+class LongGraphs(Sweep):
+    """A user's model is searched only if it is too large for the sweep `small`."""
+
+    small: Sweep
+
     def cases(self, level: Level, seed: int) -> Iterable[Case]:
         for graph, eta_min in _GRAPHS[level.name]:
             for setting in _SETTINGS[level.name]:
@@ -111,17 +117,18 @@ class _LongGraphs(Sweep):
         return f"{_FOUND}, with uneven fields, on {graphs}"
 
     def adopt(self, model: Model, level: Level) -> Case:
+        with suppress(TooLarge):
+            return self.small.adopt(model, level)
         Frontier.of(model.graph, _ENTRIES_FOR_A_STATE * level.own_model_states)
         case = SearchedCase(nearest_rational(model), MOVES[level.name])
         if unmet := first_unmet((FERROMAGNETIC, CONSISTENT_FIELDS), case):
             raise InputError(f"needs {unmet.text}")
         return case
 
-    def describe_adopted(self, model: Model, case: SearchedCase) -> str:
-        return f"{_FOUND} on {super().describe_adopted(model, case)}"
+    def describe_adopted(self, model: Model, case: ModelCase) -> str:
+        yours = super().describe_adopted(model, case)
+        return f"{_FOUND} on {yours}" if isinstance(case, SearchedCase) else yours
 
-
-LONG_GRAPHS = _LongGraphs()
 
 BLOCK = SearchedCase(
     Model(

@@ -16,8 +16,8 @@ from exact.theory.pinned import FREE, Frontier, within_reach
 from exact.theory.pinned_search import Worst, plain_starts, worst_pinning
 from verify.claims.feng_guo_wang.searched import (
     BLOCK,
-    LONG_GRAPHS,
     MOVES,
+    LongGraphs,
     affordable,
     described,
     row_sum,
@@ -81,7 +81,7 @@ def worst_on_strip(degree: int, eta_min: fmpq, moves: int, rng: Random) -> tuple
     "A conjecture: no graph, pinning or uneven field is worse than a long path at η_min, so the "
     f"parameter need not grow with the degree. {TRIED}",
     r"\|\Psi^\tau_{\rm sg}\|_\infty \le (1-\eta_{\min})/\eta_{\min}",
-    over=[LONG_GRAPHS, SUBGRAPH_SWEEP],
+    over=[SUBGRAPH_SWEEP, LongGraphs(SUBGRAPH_SWEEP)],
     assumes=[HAS_EDGES, FIELD_EVERYWHERE],
     origin="ours",
     decoys=[

@@ -13,7 +13,7 @@ from exact.theory.divergences import total_variation
 from verify.claims.feng_guo_wang.bounds import influence_ceiling
 from verify.claims.feng_guo_wang.searched import (
     BLOCK,
-    LONG_GRAPHS,
+    LongGraphs,
     SearchedCase,
     worst_found_within,
 )
@@ -77,7 +77,7 @@ def independent_within(x: ModelCase, law: str, zeta: Number) -> Comparison:
     "lemma-5.3",
     f"The grand model is spectrally independent, with the constant of Remark 5.5. {TRIED}",
     r"\|\Psi^\sigma_{\rm gm}\|_\infty \le 8\Delta^2/\eta_{\min}^2",
-    over=[LONG_GRAPHS, GRAND_SWEEP],
+    over=[GRAND_SWEEP, LongGraphs(GRAND_SWEEP)],
     assumes=[_TWO_EDGES, FIELD_EVERYWHERE],
     constant=Constant(8, "large"),
     decoys=[_FAR_LESS],
@@ -180,7 +180,7 @@ def same_influences(x: ModelCase, law: str = "subgraph") -> Comparisons:
     "lemma-5.4",
     f"The subgraph world is spectrally independent, with Remark 5.5's constant. {TRIED}",
     r"\|\Psi^\tau_{\rm sg}\|_\infty \le 8\Delta^2/\eta_{\min}^2",
-    over=[LONG_GRAPHS, SUBGRAPH_SWEEP],
+    over=[SUBGRAPH_SWEEP, LongGraphs(SUBGRAPH_SWEEP)],
     assumes=[DEGREE_THREE, FIELD_EVERYWHERE],
     constant=Constant(8, "large"),
     decoys=[_FAR_LESS],
@@ -199,7 +199,7 @@ def subgraph_spectral_independence(x: ModelCase, share: fmpq = fmpq(1)) -> Compa
     f"The parameter of Lemma 5.4 in full, for uneven fields too. {TRIED}",
     r"\|\Psi^\tau_{\rm sg}\|_\infty \le \zeta = 8\Bigl(\frac{r+1}{r-1}\Bigr)^2,\quad"
     r" r = \Bigl(\frac{1+\eta_{\min}}{1-\eta_{\min}}\Bigr)^{1/\Delta}",
-    over=[LONG_GRAPHS, SUBGRAPH_SWEEP],
+    over=[SUBGRAPH_SWEEP, LongGraphs(SUBGRAPH_SWEEP)],
     assumes=[DEGREE_THREE, FIELD_EVERYWHERE],
     constant=Constant(8, "large"),
     decoys=[_FAR_LESS],
