@@ -11,6 +11,7 @@ from benchmarks.table import Outcome, heading, with_table
 TOPICS = (
     "gaps",
     "certified",
+    "symmetry",
     "definitions",
     "elimination",
     "sampling",

@@ -24,7 +24,7 @@ lazy from exact.models.model import Model, model_from_json, read_model
 lazy from exact.models.sources import read_graph
 lazy from exact.sampling.perfect import perfect_samples
 lazy from exact.sampling.simulation import simulate
-lazy from exact.spectra.gaps import absolute_gap, gap, spectrum
+lazy from exact.spectra.gaps import absolute_gap, gap, spectrum, symmetric_gap
 lazy from exact.stein.comparison import compare, wasserstein
 lazy from exact.stein.cube import derivative, moments
 lazy from exact.stein.curie_weiss import curie_weiss_moments
@@ -74,5 +74,6 @@ __all__ = [
     "simulate",
     "spectral_independence",
     "spectrum",
+    "symmetric_gap",
     "wasserstein",
 ]

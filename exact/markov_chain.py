@@ -25,7 +25,8 @@ from exact.definitions.laws import require_tabulable
 from exact.mixing import curve_of, times_of
 from exact.models.model import Model
 from exact.models.parameters import Arithmetic
-from exact.spectra.gaps import Spectral, spectral
+from exact.spectra.distinct import Distinct, distinct
+from exact.spectra.gaps import ModelSpectral, Spectral, spectral
 from exact.spectra.listed import Listed
 from exact.spectra.solvers import require_count
 
@@ -55,6 +56,15 @@ class MarkovChain(ABC):
         require_count(top)
         return self._spectral.spectrum(top)
 
+    def distinct_spectrum(self, top: int | None = None) -> Distinct:
+        """Each eigenvalue once, or the `top` largest of those, with their multiplicities."""
+        require_count(top)
+        return self._distinct().largest(top)
+
+    def symmetric_gap(self) -> float:
+        """The gap of the chain lumped by its model's symmetries: an upper bound on the gap."""
+        raise InputError("a symmetric gap needs a model, and a matrix has none; ask for its gap")
+
     @abstractmethod
     def certified_gap(self) -> Enclosure:
         """Two fractions around the gap."""
@@ -82,6 +92,9 @@ class MarkovChain(ABC):
     @abstractmethod
     def state_numbers(self) -> Integers:
         """The state to which each entry of `stationary_law` belongs."""
+
+    def _distinct(self) -> Distinct:
+        return distinct(self.spectrum())
 
     @property
     @abstractmethod
@@ -124,6 +137,9 @@ class ModelChain(MarkovChain):
     def is_down_up(self) -> bool:
         return self.dynamics.is_down_up
 
+    def symmetric_gap(self) -> float:
+        return self._spectral.symmetric_gap()
+
     def certified_gap(self) -> Enclosure:
         return enclose(self._rigorous)
 
@@ -141,12 +157,15 @@ class ModelChain(MarkovChain):
     def __repr__(self) -> str:
         return f"<{self.dynamics} on {self.model.graph}>"
 
+    def _distinct(self) -> Distinct:
+        return self._spectral.distinct()
+
     @cached_property
     def _written(self) -> Chain:
         return definitions.chain(self.model, self.dynamics, arithmetic=self._arithmetic)
 
     @cached_property
-    def _spectral(self) -> Spectral:
+    def _spectral(self) -> ModelSpectral:
         return spectral(self.model, self.dynamics)
 
     @cached_property

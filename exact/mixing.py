@@ -18,11 +18,19 @@ from exact.certify import precise
 from exact.certify.certifiable import Certifiable, blocks
 from exact.certify.named import certifiable
 from exact.certify.powers import MAX_WORK, Powers, Search, TooCostly
+from exact.certify.stepping import Stepping
 from exact.definitions.chains import Dynamics
 from exact.models.model import Model
 from exact.models.parameters import Arithmetic
 
 MAX_MIXING_STATES = 4096
+"""For a dense matrix."""
+MAX_SPARSE_STATES = 2**16
+MAX_STARTS_TIMES_STATES = 2**28
+MIN_STEPPED_STATES = 1024
+"""Below this, squaring is as quick as stepping."""
+SQUARINGS_WORTH_OF_STEPS = 6
+MAX_STEPPING_WORK = 2**43
 MAX_CURVE_STEPS = 10**7
 MAX_STORED_BITS = 2**32
 LONG_TIME = 2**12
@@ -62,7 +70,8 @@ def distance_curve(model: Model, chain: str | Dynamics, steps: int) -> Floats:
 
 def times_of(chain: Certifiable, epsilons: Iterable[object]) -> list[int]:
     searches = [Search(_threshold(epsilon)) for epsilon in epsilons]
-    chain.require_size(MAX_MIXING_STATES, "the mixing time")
+    most_states = MAX_SPARSE_STATES if chain.is_sparse else MAX_MIXING_STATES
+    chain.require_size(most_states, "the mixing time")
     if chain.classes > 1:
         raise NeverMixes(
             f"{chain.name} never mixes: it is reducible, with {chain.classes:,} classes of states "
@@ -72,6 +81,39 @@ def times_of(chain: Certifiable, epsilons: Iterable[object]) -> list[int]:
         raise NeverMixes(
             f"{chain.name} never mixes: it has period {chain.period}. The chain (I + P)/2 does."
         )
+    starts = chain.starts()
+    what = f"the mixing time of {chain.name} needs {{}} starts, one from each orbit"
+    if chain.size > MAX_MIXING_STATES:
+        require_size(len(starts), MAX_STARTS_TIMES_STATES // chain.size, what, chain.remedy)
+    for search in searches:
+        search.starts = starts
+    if chain.size >= MIN_STEPPED_STATES:
+        _by_stepping(chain, searches)
+    if chain.size <= MAX_MIXING_STATES and not all(search.is_done for search in searches):
+        _by_squaring(chain, searches)
+    for search in searches:
+        if not search.is_done:
+            raise Undecided(
+                f"the mixing time of {chain.name} at epsilon {search.epsilon} is at least "
+                f"{count(search.at_least).removeprefix('over ')}; the precision that would tell "
+                "more is out of reach. Use another epsilon or a smaller chain."
+            )
+    return [search.at_least for search in searches]
+
+
+def _by_stepping(chain: Certifiable, searches: list[Search]) -> None:
+    """Where squaring can take over, this gives up after the work of a few squares."""
+    if (walk := chain.stepwise()) is None:
+        return
+    can_square = chain.size <= MAX_MIXING_STATES
+    max_work = SQUARINGS_WORTH_OF_STEPS * chain.size**3 if can_square else MAX_STEPPING_WORK
+    with np.errstate(all="ignore"), progress("blocks of starts") as advance:
+        stepping = Stepping(walk, chain.is_reversible, max_work, advance)
+        for search in searches:
+            stepping.pursue(search)
+
+
+def _by_squaring(chain: Certifiable, searches: list[Search]) -> None:
     for arithmetic, bits in _arithmetics(chain, searches):
         with (
             working_precision(bits),
@@ -84,15 +126,9 @@ def times_of(chain: Certifiable, epsilons: Iterable[object]) -> list[int]:
                     if not search.is_done:
                         powers.pursue(search)
             except TooCostly:
-                break
+                return
         if all(search.is_done for search in searches):
-            return [search.at_least for search in searches]
-    search = next(search for search in searches if not search.is_done)
-    raise Undecided(
-        f"the mixing time of {chain.name} at epsilon {search.epsilon} is at least "
-        f"{count(search.at_least).removeprefix('over ')}; the precision that would tell more is "
-        "out of reach. Use another epsilon or a smaller chain."
-    )
+            return
 
 
 def curve_of(chain: Certifiable, steps: int) -> Floats:

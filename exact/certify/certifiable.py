@@ -1,9 +1,9 @@
 """What the rigorous methods need to know of a chain, whoever supplies it."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, Self
+from typing import Any, Self, cast
 
 import numpy as np
 import scipy
@@ -12,6 +12,10 @@ from exact.base.errors import InputError, require_size
 from exact.base.numbers import Integers, Number, Vector
 from exact.definitions.scalars import lesser
 from exact.models.parameters import Arithmetic
+from exact.symmetry.automorphisms import one_of_each_orbit
+
+MIN_STATES_FOR_ORBITS = 2049
+"""A smaller chain's mixing time is found before igraph has loaded."""
 
 
 class NotReversible(InputError):
@@ -27,7 +31,9 @@ class NotReversible(InputError):
 
 @dataclass(frozen=True, eq=False)
 class Kernel:
-    """The stationary law, and the dense transition matrix with zeros on its diagonal.
+    """The stationary law, and the transition matrix with zeros on its diagonal.
+
+    The matrix is dense, except on its way to `Certifiable.stepwise`.
 
     In doubles, each entry has at most `roundings` (see `exact.certify.rounding`), beside what
     underflow adds. No row of `moves` has more than `terms` nonzero entries. A law that had to be
@@ -46,6 +52,8 @@ class Kernel:
         return np.asarray(self.moves.sum(axis=1))
 
     def matrix(self) -> Vector:
+        if scipy.sparse.issparse(self.moves):
+            return cast(Vector, self.moves + scipy.sparse.diags_array(1 - self.escape))
         matrix = self.moves.copy()
         np.fill_diagonal(matrix, 1 - self.escape)
         return matrix
@@ -88,6 +96,8 @@ class Certifiable(ABC):
 
     name: str
     remedy = "Use a smaller graph."
+    is_sparse = False
+    """Whether `stepwise` builds no dense matrix."""
 
     @property
     @abstractmethod
@@ -117,6 +127,29 @@ class Certifiable(ABC):
 
     def walk(self, arithmetic: Arithmetic) -> Walk:
         return Walk.of(self.kernel(arithmetic))
+
+    def stepwise(self) -> Walk | None:
+        """The walk in doubles, with its step in SciPy's sparse form if it is mostly zeros.
+
+        None if the walk has a first and a last step of their own.
+        """
+        walk = self.walk("float")
+        return walk if walk.sparse_step is None else replace(walk, step=walk.sparse_step)
+
+    def starts(self) -> Integers:
+        """One start of the walk from each orbit. The others stay just as far from the law."""
+        count = self._start_count
+        if count < MIN_STATES_FOR_ORBITS:
+            return np.arange(count)
+        return one_of_each_orbit(count, self.symmetries())
+
+    def symmetries(self) -> list[Integers]:
+        """Permutations of the walk's starts that it provably commutes with."""
+        return []
+
+    @property
+    def _start_count(self) -> int:
+        return self.size
 
     def require_size(self, limit: int, purpose: str) -> None:
         what = f"{purpose} of {self.name} works on {{}} states"

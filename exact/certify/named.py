@@ -11,27 +11,30 @@ from functools import cached_property
 
 import numpy as np
 
-from exact.base.numbers import Integers, Vector, filled, is_zero
+from exact.base.matrix import Matrix
+from exact.base.numbers import Flags, Integers, Vector, filled, is_zero
 from exact.certify.certifiable import Certifiable, Kernel, Walk, blocks, count_classes, least
 from exact.certify.partitions import Partitions
 from exact.certify.rounding import TABLE_ROUNDINGS, Tables, evaluated, matrix_product
-from exact.certify.tabulated import Defined
+from exact.certify.unnamed import Unnamed
 from exact.definitions.chains import CHAINS, Dynamics, dynamics_on
 from exact.definitions.four_class import phi
 from exact.definitions.spin_chains import scan_from
 from exact.definitions.states import digits, numbered, product, subset_products, subsets
 from exact.models.model import Model
 from exact.models.parameters import Arithmetic, Parameters
+from exact.symmetry.automorphisms import restricted
+from exact.symmetry.commuting import declared_maps, on_cuts
 
 
 def certifiable(model: Model, chain: str | Dynamics) -> Certifiable:
     dynamics = dynamics_on(model, chain)
-    return FAST_PATHS.get(dynamics, Defined)(model, dynamics)
+    return FAST_PATHS.get(dynamics, Unnamed)(model, dynamics)
 
 
 class _Named(Certifiable):
     def __init__(self, model: Model, dynamics: Dynamics) -> None:
-        self._model, self._law = model, dynamics.law
+        self._model, self._dynamics, self._law = model, dynamics, dynamics.law
         self.name = f"{dynamics.name} on this graph"
 
     @property
@@ -42,12 +45,17 @@ class _Named(Certifiable):
     def classes(self) -> int:
         return 1
 
+    def symmetries(self) -> list[Integers]:
+        return declared_maps(self._model, self._dynamics)
+
     def _parameters(self, arithmetic: Arithmetic) -> Parameters:
         return Parameters.from_model(self._model, arithmetic)
 
 
 class _SingleSite(_Named):
     """A chain that changes one vertex or edge at a time."""
+
+    is_sparse = True
 
     @property
     def size(self) -> int:
@@ -65,14 +73,30 @@ class _SingleSite(_Named):
         return count_classes(self.size, sources[possible], moves[possible]) - unsupported
 
     def kernel(self, arithmetic: Arithmetic) -> Kernel:
+        return self._kernel(arithmetic, Matrix.dense)
+
+    def stepwise(self) -> Walk:
+        return Walk.of(self._kernel("float", Matrix.sparse))
+
+    def symmetries(self) -> list[Integers]:
+        return restricted(super().symmetries(), self._support)
+
+    @property
+    def _start_count(self) -> int:
+        return len(self._support)
+
+    def _kernel(self, arithmetic: Arithmetic, assemble: Callable[[Matrix], Vector]) -> Kernel:
         law, chances = evaluated(self._formula, self._tables, arithmetic)
         support = self._support
-        place = np.full(self.size, len(support))
+        place = np.full(self.size, -1)
         place[support] = np.arange(len(support))
-        moves = filled((len(support), len(support) + 1), 0, like=law)
-        moves[place[support], place[self._neighbours[:, :, support]]] = chances
+        targets = place[self._neighbours[:, :, support]]
+        inside = targets >= 0
+        moves = Matrix(
+            (len(law), len(law)), np.nonzero(inside)[-1], targets[inside], chances[inside]
+        )
         roundings = 3 * TABLE_ROUNDINGS + 3
-        return Kernel(law, moves[:, :-1], roundings, terms=chances[:, :, 0].size)
+        return Kernel(law, assemble(moves), roundings, terms=chances[:, :, 0].size)
 
     @cached_property
     def _neighbours(self) -> Integers:
@@ -138,6 +162,9 @@ class SwendsenWang(_Named):
         kernel, rarest = self._kernel_and_rarest(arithmetic)
         return replace(Walk.of(kernel), rarest=rarest)
 
+    def symmetries(self) -> list[Integers]:
+        return on_cuts(declared_maps(self._model, CHAINS["sw"]))
+
     def _kernel_and_rarest(self, arithmetic: Arithmetic) -> tuple[Kernel, Vector]:
         spin_law, picks = evaluated(self._formula, self._tables, arithmetic)
         code, cuts = numbered(digits(self._model.n), base=3), np.arange(self.size)
@@ -161,8 +188,10 @@ class SwendsenWang(_Named):
         return weights / weights.sum(), zeros * fields, zeros, inside
 
     def _formula(self, law: Vector, ones: Vector, zeros: Vector, inside: Vector) -> Tables:
-        place = digits(self._model.n, base=3)
-        picked, left = numbered(place == 2), numbered(place == 1)
+        picked = left = np.zeros(1, int)
+        for bit in 2 ** np.arange(self._model.n):
+            picked = np.concatenate([picked, picked, picked + bit])
+            left = np.concatenate([left, left + bit, left])
         return law, ones[picked] / inside[picked | left] * zeros[left]
 
 
@@ -179,6 +208,26 @@ class SwendsenWangOnClusters(SwendsenWang):
         first, last = partitions.spread(first), partitions.spread(last).T
         roundings = len(law) + 4 * TABLE_ROUNDINGS + 3
         return Walk(law, rarest[0], matrix_product(last, first, arithmetic), roundings, first, last)
+
+    def stepwise(self) -> Walk | None:
+        return None
+
+    def symmetries(self) -> list[Integers]:
+        """A partition is known by the cuts that split none of its clusters."""
+
+        def ranks(cuts: Integers | slice) -> Integers:
+            return np.lexsort(np.packbits(self._unsplit[:, cuts], axis=1).T)
+
+        place = np.argsort(ranks(slice(None)))
+        return [ranks(cuts)[place] for cuts in super().symmetries()]
+
+    @property
+    def _start_count(self) -> int:
+        return len(self._unsplit)
+
+    @cached_property
+    def _unsplit(self) -> Flags:
+        return self._partitions.spread(np.ones(1)) > 0
 
     @cached_property
     def _partitions(self) -> Partitions:

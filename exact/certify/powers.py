@@ -39,7 +39,7 @@ class Search:
     epsilon: fmpq
     at_least: int = 0
     starts: Integers | None = None
-    """Every other start is within epsilon before `at_least`."""
+    """Every other start is within epsilon by `at_least`, or as far as one of these."""
     is_done: bool = False
 
 

@@ -35,6 +35,7 @@ _SERIES = {
     "pair_correlations": _Series("pair_correlation", "", labels="pairs"),
     "eigenvalues": _Series("eigenvalue", "rank", first=1),
     "imaginary_parts": _Series("imaginary_part", "rank", first=1),
+    "multiplicities": _Series("multiplicity", "rank", first=1),
     "stationary_law": _Series("stationary_law", "state", labels="states"),
     "distances": _Series("distance", "step"),
 }

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
+from fractions import Fraction
 from pathlib import Path
 from typing import Annotated
 
@@ -14,8 +15,10 @@ from exact.cli.answers import Answer, spelled
 from exact.cli.app import examples
 from exact.cli.model_options import option
 from exact.cli.question import Question, with_question
+lazy from exact.base.numbers import Vector
 lazy from exact.certify.enclosure import Enclosure
 lazy from exact.markov_chain import MarkovChain
+lazy from exact.spectra.distinct import TooManyRepeats
 
 CHAIN_NAMES = (
     "sw, sw-cluster, single-bond, glauber-ising, glauber-cluster, glauber-subgraph, glauber-grand, "
@@ -23,16 +26,21 @@ CHAIN_NAMES = (
 )
 NARROW = 1e-9
 """Bounds of this relative width give the gap to as many digits as are shown."""
+SYMMETRIC_NOTE = "The symmetric gap is an upper bound on the gap."
+MAX_INTEGER_BITS = 14_000
+"""Python neither writes nor reads an integer of over 4,300 digits, so a longer one is text."""
 
 GAP_EXAMPLES = examples(
     "ising-exact gap --graph petersen --beta 2 --lambda 1/2 --chain sw",
     "ising-exact gap --graph cycle:6 --coupling -0.5 --chain glauber-ising --certify",
     "ising-exact gap --graph complete:5 --beta 1.1..10 --points 50 --chain sw --csv gaps.csv",
+    "ising-exact gap --graph complete:4096 --beta 4096/4094 --chain sw --symmetric",
     "ising-exact gap --matrix transitions.npy --absolute",
 )
 SPECTRUM_EXAMPLES = examples(
     "ising-exact spectrum --graph cycle:4 --beta 2 --chain glauber-cluster",
     "ising-exact spectrum --graph petersen --beta 1..5 --chain sw --top 4",
+    "ising-exact spectrum --graph complete:64 --beta 64/62 --chain sw --distinct",
 )
 MIXING_EXAMPLES = examples(
     "ising-exact mixing --graph grid:2x3 --beta 3 --chain sw",
@@ -81,10 +89,18 @@ def gap(
     absolute: Annotated[
         bool, typer.Option("--absolute", help="Count negative and complex eigenvalues by modulus.")
     ] = False,
+    symmetric: Annotated[
+        bool,
+        typer.Option("--symmetric", help="Instead, that of the chain lumped by the symmetries."),
+    ] = False,
 ) -> None:
     """The spectral gap of a chain: 1 less its second eigenvalue."""
+    if symmetric and (certify or absolute):
+        raise InputError("--symmetric goes with neither --certify nor --absolute")
 
     def solve(chain: MarkovChain) -> Answer:
+        if symmetric:
+            return {"symmetric_gap": chain.symmetric_gap(), "note": SYMMETRIC_NOTE}
         if absolute:
             estimate, enclose = chain.absolute_gap, chain.certified_absolute_gap
         else:
@@ -124,18 +140,36 @@ def _smaller_absolute_gap(chain: MarkovChain, gap: float | None) -> Answer:
 def spectrum(
     question: ChainQuestion,
     top: Annotated[int | None, option("--top", "K", "Only the K largest.")] = None,
+    distinct: Annotated[
+        bool, typer.Option("--distinct", help="Give each once, with its multiplicity.")
+    ] = False,
 ) -> None:
     """The eigenvalues of a chain, largest first, with their repeats.
 
-    Those of a chain that is not reversible come in the order of their moduli.
+    Those of a chain that is not reversible come in the order of their moduli. A whole spectrum
+    that is too long to list comes as with --distinct, if that is in reach.
     """
 
     def solve(chain: MarkovChain) -> Answer:
-        values = chain.spectrum(top)
-        answer = {"eigenvalues": values.real.tolist()}
-        return answer if chain.is_reversible else answer | {"imaginary_parts": values.imag.tolist()}
+        if not distinct:
+            try:
+                return _eigenvalues(chain, chain.spectrum(top))
+            except TooManyRepeats:
+                if top:
+                    raise
+        values, counts = chain.distinct_spectrum(top)
+        counts_or_texts = [
+            count if count.bit_length() < MAX_INTEGER_BITS else spelled(Fraction(count))
+            for count in counts
+        ]
+        return _eigenvalues(chain, values) | {"multiplicities": counts_or_texts}
 
     question.answer_for_chain(solve)
+
+
+def _eigenvalues(chain: MarkovChain, values: Vector) -> Answer:
+    answer = {"eigenvalues": values.real.tolist()}
+    return answer if chain.is_reversible else answer | {"imaginary_parts": values.imag.tolist()}
 
 
 @with_question

@@ -11,6 +11,9 @@ from exact.cli.app import examples
 from exact.cli.model_options import option
 from exact.cli.question import Question, with_question
 
+MAX_LISTED_EDGES = 10**7
+"""Past this, as on a large complete graph, JSON lists the edges only if --correlations asks."""
+
 PARTITION_EXAMPLES = examples(
     "ising-exact partition --graph torus:8x8 --coupling 0.4",
     "ising-exact partition --graph petersen --beta 3/2 --lambda 1/2 --exact",
@@ -75,7 +78,7 @@ def observables(
             "magnetisation": found.magnetisation,
             "magnetisation_variance": found.magnetisation_variance,
         }
-        if on_edges or question.as_json:
+        if on_edges or (question.as_json and graph.m <= MAX_LISTED_EDGES):
             answer["edges"] = [[names[u], names[v]] for u, v in graph.edges.tolist()]
             answer["correlations"] = found.correlations.tolist()
         if pairs:

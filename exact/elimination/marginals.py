@@ -11,6 +11,7 @@ from exact.elimination import arrays
 from exact.elimination.method import Method, ball_precision, choose_method, plan_for, weights
 from exact.elimination.plan import EliminationPlan
 from exact.models.model import Model
+from exact.symmetry.complete import Complete
 lazy from exact.elimination import arena
 
 
@@ -20,6 +21,8 @@ def marginals(model: Model) -> Floats:
     >>> marginals(Model("path:2", beta=2, lam=[3, 1])).round(4).tolist()
     [0.75, 0.5833]
     """
+    if complete := Complete.of(model):
+        return np.full(model.n, complete.marginal())
     return _probabilities(model, model.log_beta != 0)[0]
 
 

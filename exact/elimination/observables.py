@@ -16,6 +16,7 @@ from exact.elimination.moments import Moments, SpinSum, moments
 from exact.elimination.plan import EliminationPlan
 from exact.models.graph import Graph
 from exact.models.model import Model
+from exact.symmetry.complete import Complete
 
 CANCELLED = 1e-4
 """A mean that is this small beside its terms may have fewer than ten digits left."""
@@ -43,7 +44,7 @@ class Observables:
 
 
 def observables(model: Model, pairs: Iterable[tuple[Hashable, Hashable]] = ()) -> Observables:
-    """The exact observables of a model on a narrow graph.
+    """The exact observables of a model on a narrow graph, or on a uniform complete one.
 
     `pairs` names vertices by their labels. They need not be neighbours, or even connected.
 
@@ -53,7 +54,10 @@ def observables(model: Model, pairs: Iterable[tuple[Hashable, Hashable]] = ()) -
     >>> found.magnetisation, round(9 * found.magnetisation_variance, 9)
     (0.0, 5.5)
     """
-    wanted = np.vstack([model.graph.edges, _numbered(model.graph, pairs)])
+    asked = _numbered(model.graph, pairs)
+    if complete := Complete.of(model):
+        return _on_complete_graph(complete, asked)
+    wanted = np.vstack([model.graph.edges, asked])
     plan = _plan(model)
     correlations = _correlations(model, plan, wanted)
     energy, magnetisation = energy_and_magnetisation(model, plan)
@@ -66,6 +70,14 @@ def energy_and_magnetisation(model: Model, plan: EliminationPlan) -> tuple[Momen
     energy = _moments(model, plan, SpinSum.energy(model), is_odd=False)
     spin = _moments(model, plan, SpinSum.total_spin(model), is_odd=not has_field)
     return energy, Moments(spin.mean / model.n, spin.variance / model.n**2)
+
+
+def _on_complete_graph(complete: Complete, pairs: Integers) -> Observables:
+    """One number stands for the correlations of all the edges, which may be billions."""
+    means = complete.means()
+    on_edges = np.broadcast_to(means.correlation, complete.m)
+    on_pairs = np.where(pairs[:, 0] == pairs[:, 1], 1, means.correlation)
+    return Observables(*means[:4], on_edges, on_pairs)
 
 
 def _plan(model: Model) -> EliminationPlan:

@@ -21,6 +21,7 @@ from exact.elimination.order import Limits
 from exact.elimination.plan import EliminationPlan, make_plan
 from exact.models.model import Model
 from exact.models.parameters import Parameters
+from exact.symmetry.complete import Complete
 lazy from exact.elimination import arena
 
 MAX_EXACT_SIZE = 300_000
@@ -38,6 +39,8 @@ def log_partition(model: Model) -> float:
     >>> round(log_partition(Model("torus:8x8", coupling=0.4)), 10)
     56.5993887604
     """
+    if complete := Complete.of(model):
+        return complete.log_partition()
     plan = plan_for(model, model.log_beta != 0, "the partition function")
     method = choose_method(model, plan)
     if method == "balls":
@@ -80,6 +83,8 @@ def partition_function(model: Model) -> Fraction:
     on_vertices, on_edges = _whole(x.lam), _whole(x.beta)
     bits = model.n + math.ceil(sum(math.log2(int(max(pair))) for pair in (*on_vertices, *on_edges)))
     require_size(bits, MAX_EXACT_BITS, f"{task} may have {{}} bits", remedy)
+    if complete := Complete.of(model):
+        return as_fraction(complete.partition_function())
     entry = bits + ENTRY_OVERHEAD_BITS
     limits = Limits((MAX_TABLE_BITS // entry).bit_length() - 1, MAX_WORK_BITS // entry, entry / 16)
     plan = make_plan(model.graph, x.beta != 1, limits, f"{task} of {bits:,} bits", remedy)

@@ -108,7 +108,7 @@ def _log_cluster_factors(graph: Graph, log_lam: Floats) -> Floats:
         u, v = map(vertices.index, ends)
         root_u, root_v, a, b = root[u], root[v], field[u], field[v]
         separate = root_u != root_v
-        logs[2**e : 2 ** (e + 1)] = logs[: 2**e] + separate * _log_agreement(a, b)
+        logs[2**e : 2 ** (e + 1)] = logs[: 2**e] + separate * log_agreement(a, b)
         needed = sum(last > e for last in last_edge.values())
         root, field = root[:needed], field[:needed]
         merged = separate & ((root == root_u) | (root == root_v))
@@ -117,7 +117,7 @@ def _log_cluster_factors(graph: Graph, log_lam: Floats) -> Floats:
     return logs
 
 
-def _log_agreement(a: Floats, b: Floats) -> Floats:
+def log_agreement(a: Floats, b: Floats) -> Floats:
     """log (1 + e^(a + b)) / ((1 + e^a) (1 + e^b))."""
     size_a, size_b = np.abs(a), np.abs(b)
     near_one = (1 + np.exp(-np.abs(a + b))) / ((1 + np.exp(-size_a)) * (1 + np.exp(-size_b)))

@@ -1,43 +1,22 @@
 """The spectrum of a model's chain, and its gap: 1 less the second eigenvalue.
 
-A chain lives on the support of its law. It takes its entry of `FAST_PATHS` if it has one, and is
-otherwise written out from its definition.
+A chain lives on the support of its law. It takes its entry of `ON_COMPLETE_GRAPHS` or of
+`FAST_PATHS` if it has one, and is otherwise written out from its definition.
 """
 
 from collections.abc import Callable
-from contextlib import suppress
-from functools import cached_property, partial
-from typing import Protocol
+from functools import partial
+from typing import Literal, Protocol, overload
 
-import numpy as np
-
-from exact.base.errors import Undecided, require_size
-from exact.base.numbers import Floats, Vector
-from exact.base.progress import progress
-from exact.certify.precise import precise_gap
-from exact.certify.tabulated import Defined
-from exact.definitions.chains import CHAINS, Dynamics, chain, dynamics_on
-from exact.definitions.checks import TOLERANCE
-from exact.definitions.four_class import cut_law, cut_matrix
-from exact.definitions.laws import evaluate, rounded
+from exact.base.numbers import Vector
+from exact.definitions.chains import CHAINS, Dynamics, dynamics_on
 from exact.models.model import Model
-from exact.spectra.laplacian import Laplacian, OutOfRange
-from exact.spectra.listed import Listed
-from exact.spectra.single_site import SingleSite, is_reducible, require_in_reach
-from exact.spectra.solvers import (
-    MAX_TOP,
-    MAX_TOP_ENTRIES,
-    eigenvalues,
-    gap_in_balls,
-    gap_in_doubles,
-    require_count,
-    require_few,
-)
-from exact.spectra.swendsen_wang import SwendsenWang, independent_parts
-from exact.spectra.tiny_gaps import SMALL
-from exact.spectra.written_out import WrittenOut
-
-MAX_EIGENVALUES = 2**24
+from exact.spectra.distinct import Distinct
+from exact.spectra.methods import FromDefinition, MaybeMonotone, OnCuts, OneSiteAStep
+from exact.spectra.on_complete import GlauberOnComplete, SwendsenWangOnComplete
+from exact.spectra.on_orbits import CONSISTENT_FIELDS, FERROMAGNET
+from exact.spectra.solvers import require_count
+from exact.symmetry.complete import Complete
 
 
 def gap(model: Model, chain: str | Dynamics) -> float:
@@ -68,7 +47,33 @@ def absolute_gap(model: Model, chain: str | Dynamics) -> float:
     return spectral(model, chain).absolute_gap()
 
 
-def spectrum(model: Model, chain: str | Dynamics, top: int | None = None) -> Vector:
+def symmetric_gap(model: Model, chain: str | Dynamics) -> float:
+    """The gap of the chain lumped by the model's symmetries, which is an upper bound on its gap.
+
+    The symmetries are the automorphisms of the graph that keep every parameter.
+
+    Args:
+        model: The graph and its parameters.
+        chain: A reversible chain that has those symmetries, by name or as `define_chain`
+            returned it.
+
+    >>> round(symmetric_gap(Model("complete:1024", beta="1024/1022"), "sw"), 9)
+    0.296774342
+    """
+    return spectral(model, chain).symmetric_gap()
+
+
+@overload
+def spectrum(
+    model: Model, chain: str | Dynamics, top: int | None = None, *, distinct: Literal[False] = False
+) -> Vector: ...
+@overload
+def spectrum(
+    model: Model, chain: str | Dynamics, top: int | None = None, *, distinct: Literal[True]
+) -> Distinct: ...
+def spectrum(
+    model: Model, chain: str | Dynamics, top: int | None = None, *, distinct: bool = False
+) -> Vector | Distinct:
     """The eigenvalues with their repeats, largest first.
 
     Those of a chain that is not reversible are complex, and come in the order of their moduli.
@@ -77,12 +82,16 @@ def spectrum(model: Model, chain: str | Dynamics, top: int | None = None) -> Vec
         model: The graph and its parameters.
         chain: Any chain, by name or as `define_chain` returned it.
         top: How many to give. By default, all.
+        distinct: Give each eigenvalue once, in a pair of `eigenvalues` and `multiplicities`.
 
     >>> spectrum(Model("path:2", beta=2), "sw").round(12).tolist()
     [1.0, 0.25, 0.0, 0.0]
+    >>> spectrum(Model("complete:100", beta=1), "glauber-ising", 3, distinct=True).multiplicities
+    [1, 100, 4950]
     """
     require_count(top)
-    return spectral(model, chain).spectrum(top)
+    method = spectral(model, chain)
+    return method.distinct().largest(top) if distinct else method.spectrum(top)
 
 
 class Spectral(Protocol):
@@ -93,145 +102,30 @@ class Spectral(Protocol):
     def spectrum(self, top: int | None) -> Vector: ...
 
 
-def spectral(model: Model, chain: str | Dynamics) -> Spectral:
+class ModelSpectral(Spectral, Protocol):
+    def symmetric_gap(self) -> float: ...
+    def distinct(self) -> Distinct: ...
+
+
+def spectral(model: Model, chain: str | Dynamics) -> ModelSpectral:
     dynamics = dynamics_on(model, chain)
+    if dynamics in ON_COMPLETE_GRAPHS and (complete := Complete.of(model)):
+        return ON_COMPLETE_GRAPHS[dynamics](complete, dynamics)
     return FAST_PATHS.get(dynamics, FromDefinition)(model, dynamics)
 
 
-class FromDefinition:
-    """The definition runs in doubles first. It may subtract, so a small gap is found again."""
+FAST_PATHS: dict[Dynamics, Callable[[Model, Dynamics], ModelSpectral]] = {
+    CHAINS["sw"]: OnCuts,
+    CHAINS["sw-cluster"]: OnCuts,
+    CHAINS["single-bond"]: partial(OneSiteAStep, heat_bath=False),
+    CHAINS["glauber-ising"]: partial(MaybeMonotone, monotone=FERROMAGNET),
+    CHAINS["glauber-cluster"]: partial(MaybeMonotone, monotone=CONSISTENT_FIELDS),
+    CHAINS["glauber-subgraph"]: OneSiteAStep,
+    CHAINS["glauber-grand"]: OneSiteAStep,
+}
 
-    def __init__(self, model: Model, dynamics: Dynamics) -> None:
-        self._model, self._dynamics, self._rigorous = model, dynamics, Defined(model, dynamics)
-
-    @property
-    def is_reversible(self) -> bool:
-        return self._in_doubles.is_reversible
-
-    def gap(self) -> float:
-        return self._to_relative_accuracy(Listed.gap)
-
-    def absolute_gap(self) -> float:
-        is_the_gap = self._dynamics.is_down_up
-        return self._to_relative_accuracy(Listed.gap if is_the_gap else Listed.absolute_gap)
-
-    def spectrum(self, top: int | None) -> Vector:
-        return self._in_doubles.spectrum(top)
-
-    def _to_relative_accuracy(self, solve: Callable[[Listed], float]) -> float:
-        if not self._dynamics.is_plain:
-            return solve(self._in_doubles)
-        with suppress(Undecided):
-            if (found := solve(self._in_doubles)) >= SMALL:
-                return found
-        return solve(Listed.of(self._rigorous))
-
-    @cached_property
-    def _in_doubles(self) -> Listed:
-        written = chain(self._model, self._dynamics)
-        with np.errstate(under="ignore"):
-            matrix = written.matrix
-            flows = matrix.scale_rows(written.law)
-        if self._dynamics.is_down_up:
-            is_reversible = True
-        elif flows.values.min() < np.finfo(float).tiny:
-            is_reversible = self._rigorous.is_reversible
-        else:
-            is_reversible = flows.is_symmetric(TOLERANCE)
-        return Listed(matrix, written.law, is_reversible, self._rigorous)
-
-
-class _DownUp:
-    """A fast path for a chain that has no negative eigenvalue."""
-
-    is_reversible = True
-    gap: Callable[[], float]
-
-    def __init__(self, model: Model, dynamics: Dynamics) -> None:
-        self._model, self._dynamics = model, dynamics
-
-    def absolute_gap(self) -> float:
-        return self.gap()
-
-
-class _OneSiteAStep(_DownUp):
-    def __init__(self, model: Model, dynamics: Dynamics, *, heat_bath: bool) -> None:
-        require_in_reach(model, dynamics)
-        super().__init__(model, dynamics)
-        self._heat_bath = heat_bath
-
-    def gap(self) -> float:
-        if is_reducible(self._model, self._dynamics):
-            return 0.0
-        precisely = partial(precise_gap, self._model, self._dynamics)
-        return self._solved(gap_in_doubles) or gap_in_balls(precisely)
-
-    def spectrum(self, top: int | None) -> Floats:
-        if (size := self._dynamics.law.size(self._model.graph)) > MAX_TOP_ENTRIES // MAX_TOP:
-            require_few(int(top or size), size)  # Finding the support is already a large job.
-        return self._solved(partial(eigenvalues, top=top))
-
-    def _solved[T](self, solve: Callable[[Laplacian], T]) -> T:
-        def write() -> tuple[Floats, Floats]:
-            written = chain(self._model, self._dynamics)
-            return written.matrix.dense(), written.law
-
-        with suppress(OutOfRange):
-            return solve(SingleSite(self._model, self._dynamics, heat_bath=self._heat_bath))
-        return solve(WrittenOut(self._model, self._dynamics, write))
-
-
-class _OnCuts(_DownUp):
-    """Swendsen-Wang, on spins or on edge sets, has the nonzero eigenvalues of the chain on cuts."""
-
-    def gap(self) -> float:
-        def of_part(part: Model) -> float:
-            precisely = partial(precise_gap, part, self._dynamics)
-            return self._solved(gap_in_doubles, part) or gap_in_balls(precisely)
-
-        return min(self._on_parts(of_part), default=1.0)
-
-    def spectrum(self, top: int | None) -> Floats:
-        live_edges = int(np.count_nonzero(self._model.log_beta))
-        states = 2 ** (live_edges if self._dynamics.law.on_edges else self._model.n)
-        count = min(states, int(top or states))
-        require_size(count, MAX_EIGENVALUES, "that is {} eigenvalues", "Ask for the top few.")
-        values = np.ones(1)
-        for factor in self._on_parts(partial(self._solved, partial(eigenvalues, top=count))):
-            # The product of the i-th largest and the j-th largest has rank i * j at best.
-            products = [values[: count // j] * value for j, value in enumerate(factor, 1)]
-            values = np.sort(np.concatenate(products))[::-1][:count]
-        return np.pad(values, (0, count - len(values)))
-
-    def _on_parts[T](self, solve: Callable[[Model], T]) -> list[T]:
-        parts = independent_parts(self._model)
-        if len(parts) == 1:
-            return [solve(parts[0])]
-        answers = []
-        with progress("components", len(parts)) as advance:
-            for part in parts:
-                answers.append(solve(part))
-                advance()
-        return answers
-
-    def _solved[T](self, solve: Callable[[Laplacian], T], part: Model) -> T:
-        def write() -> tuple[Floats, Floats]:
-            matrix, law = (evaluate(f, part, "float", rounded) for f in (cut_matrix, cut_law))
-            return matrix, law
-
-        with suppress(OutOfRange):
-            return solve(SwendsenWang(part))
-        return solve(WrittenOut(part, CHAINS["sw"], write))
-
-
-_GLAUBER = partial(_OneSiteAStep, heat_bath=True)
-
-FAST_PATHS: dict[Dynamics, Callable[[Model, Dynamics], Spectral]] = {
-    CHAINS["sw"]: _OnCuts,
-    CHAINS["sw-cluster"]: _OnCuts,
-    CHAINS["single-bond"]: partial(_OneSiteAStep, heat_bath=False),
-    CHAINS["glauber-ising"]: _GLAUBER,
-    CHAINS["glauber-cluster"]: _GLAUBER,
-    CHAINS["glauber-subgraph"]: _GLAUBER,
-    CHAINS["glauber-grand"]: _GLAUBER,
+ON_COMPLETE_GRAPHS: dict[Dynamics, Callable[[Complete, Dynamics], ModelSpectral]] = {
+    CHAINS["sw"]: SwendsenWangOnComplete,
+    CHAINS["sw-cluster"]: SwendsenWangOnComplete,
+    CHAINS["glauber-ising"]: GlauberOnComplete,
 }

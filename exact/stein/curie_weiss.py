@@ -13,6 +13,7 @@ import numpy as np
 
 from exact.base.errors import InputError, require_size
 from exact.base.numbers import Floats, rational, whole_number
+from exact.symmetry.complete import count_law
 
 MAX_VERTICES = 10**7
 MAX_TERMS = 10**9
@@ -34,12 +35,7 @@ def curie_weiss_moments(n: int, inverse_temperature: Any, highest: int) -> Float
     require_size(n * highest, MAX_TERMS, "these moments take {} terms", "Ask for a lower order.")
     down = np.arange(n + 1.0)
     total, parity = n - 2 * down, 1 - 2 * (down % 2)
-    logs = np.append(0, np.log((n - down[:-1]) / down[1:]).cumsum())
-    beta = float(rational(inverse_temperature))
-    favoured = n if beta > 0 else n % 2
-    logs += beta * ((total**2 - favoured**2) / (2 * n))
-    law = np.exp(logs - logs.max())
-    law /= law.sum()
+    law = count_law(down, 2 * float(rational(inverse_temperature)) / n, 0)
     found, before, product = np.zeros(n + 1), np.zeros(n + 1), np.ones(n + 1)
     for k in range(min(highest, n // 2) + 1):
         found[k], found[n - k] = (law * product).sum(), (law * parity * product).sum()

@@ -5,6 +5,7 @@ the numbers as far as that permits. A term too small to show in that way is held
 in its module's docstring. `python -m tests.faults` removes each allowance in turn.
 """
 
+from dataclasses import replace
 from itertools import product
 
 import numpy as np
@@ -14,8 +15,18 @@ from flint import arb, fmpq
 from exact.base.matrix import Matrix
 from exact.base.numbers import as_fmpq, ends, vector
 from exact.base.precision import working_precision
-from exact.certify import eigenvalue, enclosure, given, named, precise, rounding, stationary
+from exact.certify import (
+    eigenvalue,
+    enclosure,
+    given,
+    named,
+    precise,
+    rounding,
+    stationary,
+    stepping,
+)
 from exact.certify.certifiable import Kernel, Walk
+from exact.certify.modes import Forecast, Modes
 from exact.certify.powers import Powers, Search
 from exact.models.model import Model
 
@@ -113,6 +124,65 @@ def test_the_slack_of_a_mixing_time_has_every_term():
     walk = Walk(HALVES, 0.5, SWAP, roundings=7, law_error=10 * UNIT)
     below, above = Powers(walk, "float", lambda: None)._margins(Search(fmpq(0)), time=5)
     assert min(-below, above) >= ((5 + 3) * (7 + 2 + 1) + 2 * 2 + 10) * UNIT
+
+
+def stepper(walk):
+    return stepping.Stepping(walk, True, np.inf, lambda: None)
+
+
+@both_ways
+@pytest.mark.parametrize("modes_cost", [0, np.inf])
+def test_stepping_leaves_a_time_open_where_the_roundings_could_change_it(
+    monkeypatch, sign, modes_cost
+):
+    monkeypatch.setattr(stepping, "MODES_COST", modes_cost)
+    leave = 1 / 256 + sign * FAR / 2
+    walk = Walk(HALVES, 0.5, np.array([[1 - leave, leave], [leave, 1 - leave]]), MANY)
+    search = Search(fmpq(127, 128) ** 64 / 2 - sign * fmpq(1, 10**30))
+    stepper(walk).pursue(search)
+    assert not search.is_done
+    assert search.at_least == 64
+
+
+@both_ways
+@pytest.mark.parametrize("known", [{"roundings": MANY}, {"roundings": 0, "law_error": FAR}])
+def test_stepping_leaves_time_zero_open_too(sign, known):
+    search = Search(fmpq(1, 2) + sign * as_fmpq(FAR / 2))
+    stepper(Walk(HALVES, 0.5, np.full((2, 2), 0.5), **known)).pursue(search)
+    assert (search.is_done, search.at_least) == (False, 0)
+
+
+@pytest.mark.parametrize(("kind", "coarse"), [(np.float64, 1), (np.float32, 2**29)])
+def test_the_slack_of_stepping_has_every_term(kind, coarse):
+    rows = stepping._Rows(stepper(Walk(HALVES, 0.5, SWAP, 7, law_error=10 * UNIT)), kind)
+    assert rows._slack(5) >= (5 * (7 + (2 + 2) * coarse) + 7 + 4 * coarse + 2 * 2 + 6 + 10) * UNIT
+
+
+def test_the_defect_of_a_stepping_mode_has_every_term():
+    mode = np.array([[1.0], [-1]]) / 2**0.5
+    exact, off = (Modes.of(Walk(HALVES, 0.5, SWAP, 7), np.array([r]), mode, 2) for r in (-1, -0.5))
+    assert exact.defects >= (7 + 2 + 4) * UNIT
+    assert off.defects >= 0.5
+
+
+@pytest.mark.parametrize(("kind", "coarse"), [(np.float64, 1), (np.float32, 2**29)])
+def test_the_rounding_of_a_stepping_forecast_has_every_term(kind, coarse):
+    shape = np.array([[0.5], [-0.5]])
+    modes = Modes(np.ones(1), shape, 2 * shape.T, np.ones(1), np.zeros(1)).rounded_to(kind)
+    errors = Forecast(modes, shape.astype(kind)).errors(3)
+    assert errors >= ((2 + 12) * coarse + 2 * 2) * (1 + 2) * UNIT
+
+
+@pytest.mark.parametrize("rate", [0.7, 0.9])
+@pytest.mark.parametrize("share", [0, 0.5, 1])
+def test_stepping_bounds_hold_with_poor_modes(rate, share):
+    """The true rate is 0.8, and the mode is given only a share of the excess."""
+    walk = Walk(HALVES, 0.5, np.array([[0.9, 0.1], [0.1, 0.9]]), 0)
+    modes = Modes.of(walk, np.array([rate]), np.array([[1.0], [-1]]) / 2**0.5, 2)
+    forecast = Forecast(replace(modes, duals=modes.duals * share), np.array([[0.5], [-0.5]]))
+    for steps in range(30):
+        lower, upper = stepping._bounds(forecast, steps, slack=0.01)
+        assert lower + 0.01 <= 0.8**steps <= upper - 0.01
 
 
 def test_balls_are_enclosed_although_they_are_rounded_to_doubles(monkeypatch):

@@ -258,7 +258,7 @@ def test_good_orders_are_found_in_any_labelling(graph, width):
     assert plan_of(shuffled(graph)).width.max() <= width
 
 
-@pytest.mark.parametrize("graph", ["complete:40", "grid:40x40", "torus:400x400"])
+@pytest.mark.parametrize("graph", ["bipartite:40x40", "grid:40x40", "torus:400x400"])
 def test_wide_graphs_are_refused(graph):
     with pytest.raises(TooLarge, match="width 28"):
         log_partition(Model(graph, beta=2))

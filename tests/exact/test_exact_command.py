@@ -133,7 +133,7 @@ def test_exact_z_of_any_length(answer):
         ("sample --graph petersen --beta 1..2 --out x.npy", "takes one value"),
         ("gap --graph petersen --beta 2", "give --chain"),
         ("gap --graph petersen --beta 1..2 --chain heat-bath", "there is no chain 'heat-bath'"),
-        ("gap --graph complete:40 --beta 2 --chain sw", "the limit is"),
+        ("gap --graph complete:10000 --beta 2 --chain sw", "the limit is"),
         ("gap --graph empty:2 --beta 2 --chain single-bond", "the graph has none"),
         ("gap --graph path:2 --coupling -1 --chain sw", "edge 0-1 is antiferromagnetic"),
         ("gap --matrix weak.txt --chain sw", "leave them out"),

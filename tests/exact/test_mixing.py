@@ -184,7 +184,7 @@ def test_bad_steps(steps):
 
 @pytest.mark.parametrize(
     ("graph", "name"),
-    [("complete:40", "sw"), ("complete:13", "sw-cluster"), ("complete:6", "glauber-cluster")],
+    [("complete:40", "sw"), ("complete:13", "sw-cluster"), ("complete:7", "glauber-cluster")],
 )
 def test_too_large(graph, name):
     with pytest.raises(TooLarge, match="the limit is"):

@@ -284,7 +284,7 @@ def test_long_solves_show_progress(monkeypatch, capsys):
 def test_past_the_limit_is_refused(name):
     for quantity in (gap, spectrum):
         with pytest.raises(TooLarge, match="the limit is"):
-            quantity(Model("complete:40", beta=2), name)
+            quantity(Model("grid:6x7", beta=2), name)
 
 
 def test_a_large_chain_has_no_whole_spectrum():
