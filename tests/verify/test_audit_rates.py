@@ -5,6 +5,8 @@ from collections import Counter
 import numpy as np
 import pytest
 
+from benchmarks import slips
+from benchmarks.audit_power import MODELS, SLOW_MODELS
 from exact import Model, perfect_samples, simulate
 from exact.definitions.laws import law
 from verify import audit
@@ -75,6 +77,21 @@ def test_correlation_is_what_saves_a_chain_from_accusation():
 def test_a_slow_correct_chain_is_inconclusive(model, steps, rows):
     draw = chain("glauber-ising", steps)
     assert verdicts(lambda seed: draw(model, rows, seed), model, 15) == {"inconclusive": 15}
+
+
+def test_a_spin_glass_that_lingers_in_a_valley_is_not_accused():
+    """The mean energy of this correct run is 6.7 of its own standard errors off."""
+    glass = SLOW_MODELS["cold spin glass"]
+    assert audit(slips.run(slips.heat_bath_scan, glass, 500, 111), glass).verdict == "inconclusive"
+
+
+@pytest.mark.parametrize("seed", [0, 1])
+def test_a_short_run_whose_energy_is_far_off_is_biased(seed):
+    report = audit(
+        slips.run(slips.updates_all_sites_at_once, MODELS["torus"], 500, seed), MODELS["torus"]
+    )
+    assert report.effective_samples < 50
+    assert report.verdict == "biased"
 
 
 def test_effective_samples_match_a_two_state_chain():

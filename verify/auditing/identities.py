@@ -125,9 +125,9 @@ class Phases:
         self._ups += (ways > 0).sum(axis=1)
         return [ways.sum(axis=0)]
 
-    def has_gap(self, time: float) -> bool:
+    def has_gap(self, time: float, visits: float) -> bool:
         seen, due = (np.append(ups, self._rows - ups) for ups in (self._ups, self._due()))
-        return is_seldom_seen(seen, due, time)
+        return is_seldom_seen(seen, due, time, visits)
 
     def trapped(self) -> Flags:
         """The components that never turned, nor even went a quarter of the way there."""
@@ -138,18 +138,20 @@ class Phases:
         return np.asarray(self._ups - self.sums.total / 2).clip(0, self._rows)
 
 
-def is_seldom_seen(seen: Floats, due: Floats, time: float) -> bool:
+def is_seldom_seen(seen: Floats, due: Floats, time: float, visits: float) -> bool:
     """Whether some phase was seen clearly less than is due, even allowing for how many phases there
-    are, and too little to tell how long a visit lasts."""
+    are, and in fewer effective samples than `visits`."""
     short = due - seen > np.sqrt(due * time * (2 + 2 * np.log(len(due))))
-    return bool((short & (seen < SELDOM * time)).any())
+    return bool((short & (seen < visits * time)).any())
 
 
 class Movement:
     """How the spins change from each sample to the next."""
 
-    def __init__(self, weights: Weights) -> None:
+    def __init__(self, weights: Weights, *, of_edges: bool) -> None:
         self._graph = weights.model.graph
+        self._ends = self._graph.edges[(weights.model.log_beta != 0) & of_edges].T
+        self._edge_changes = np.zeros(self._ends.shape[1])
         self._last: Flags | None = None
         self._steps = 0
         self._changes, self._flips = np.zeros((2, self._graph.n))
@@ -157,7 +159,9 @@ class Movement:
     def see(self, block: Block) -> None:
         up = block.spins > 0
         joined = up if self._last is None else np.hstack([self._last, up])
-        self._changes += (joined[:, 1:] != joined[:, :-1]).sum(axis=1)
+        changed, (u, v) = joined[:, 1:] != joined[:, :-1], self._ends
+        self._changes += changed.sum(axis=1)
+        self._edge_changes += (changed[u] != changed[v]).sum(axis=1)
         self._flips += block.flip.sum(axis=1)
         self._steps += joined.shape[1] - 1
         self._last = up[:, -1:]
@@ -169,12 +173,13 @@ class Movement:
             np.clip(2 * self._flips.sum() / (self._changes.sum() + 1) - 1, 1, 2 * self._graph.n)
         )
 
-    def has_laggard(self, ones: Floats | float) -> bool:
-        """Whether some spin changed too seldom to have found its mean, given its chance of 1.
+    def has_laggard(self, ones: Floats | float, visits: float) -> bool:
+        """Whether some spin changed too seldom to have found its mean, given its chance of 1."""
+        return _changes_seldom(self._changes, ones, visits)
 
-        A spin that changes c times is worth at most c / (4 p (1 - p)) independent samples.
-        """
-        return bool((self._changes + 1 < SELDOM * 4 * ones * (1 - ones)).any())
+    def has_lagging_edge(self, agreements: Floats, visits: float) -> bool:
+        """The same of whether an edge's ends agree, which flipping whole clusters may not alter."""
+        return _changes_seldom(self._edge_changes, agreements, visits)
 
     def frozen(self) -> Test:
         """Far fewer changes than the slowest sampler would make, even if it were lazy."""
@@ -196,6 +201,11 @@ class Movement:
             "samples, as a free spin does in a Metropolis sweep"
         )
         return Test("periodic spins", smallest_of(2 * np.exp(-surprise / time)), finding)
+
+
+def _changes_seldom(changes: Floats, chances: Floats | float, visits: float) -> bool:
+    """An event that comes or goes c times is worth at most c / (4 p (1 - p)) samples."""
+    return bool((changes + 1 < visits * 4 * chances * (1 - chances)).any())
 
 
 def _often(is_high: bool) -> str:

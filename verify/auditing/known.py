@@ -27,6 +27,8 @@ class Known:
     """Of the weights exp(-energy)."""
     ones: Floats
     """The chance of spin 1 at each vertex."""
+    agreements: Floats
+    """The chance that the ends agree, for each edge that has a coupling."""
 
 
 def known_values(model: Model, rows: int) -> Known | None:
@@ -44,9 +46,9 @@ def _eliminated(model: Model, work: int) -> Known | None:
     try:
         plan = plan_for(model, model.log_beta != 0, "an audit", LIMITS._replace(work=work))
         moments, log_z = energy_and_magnetisation(model, plan), log_partition(model)
-        ones = probabilities(model, plan, choose_method(model, plan))[0]
+        ones, agreements = probabilities(model, plan, choose_method(model, plan))
     except TooLarge:
         return None
     if model.is_rational:
         log_z -= float(model.log_beta.sum() + model.log_lam.sum()) / 2
-    return Known(*moments, log_z, ones)
+    return Known(*moments, log_z, ones, agreements)

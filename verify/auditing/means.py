@@ -19,6 +19,9 @@ from verify.auditing.correlation import Traces
 from verify.auditing.known import Known
 from verify.auditing.residuals import Test, Weights
 
+type Timing = Literal["well", "roughly", "not"]
+"""How well a run can measure the autocorrelation time of a quantity."""
+
 NAMES = ("energy", "magnetisation")
 USUAL_SITES, MOST_SITES = 2**24, 2**26
 """Vertices and edges over all the perfect samples: as a rule, and if a mean looks suspect."""
@@ -78,9 +81,8 @@ class Means:
     def compared(self) -> dict[str, Mean]:
         return {NAMES[k]: self._mean(k) for k in sorted(self._targets)}
 
-    def tests(self, is_timed: tuple[bool, bool]) -> list[Test]:
-        """`is_timed` says of each quantity whether the run can measure its autocorrelation time."""
-        return [self._test(k, is_timed=is_timed[k]) for k in sorted(self._targets)]
+    def tests(self, timings: tuple[Timing, Timing]) -> list[Test]:
+        return [self._test(k, timings[k]) for k in sorted(self._targets)]
 
     def doubts(self) -> list[str]:
         """Means that are far off by the run's own error bar, and by that of independent rows."""
@@ -108,9 +110,9 @@ class Means:
             if not self._is_cleared(k) and self._target_error(k) > self._run_error(k) / 2
         ]
 
-    def _test(self, k: int, *, is_timed: bool) -> Test:
+    def _test(self, k: int, timing: Timing) -> Test:
         distance, target = self._distance(k), self._targets[k]
-        if is_timed:
+        if timing == "well" or (timing == "roughly" and distance > _BEYOND_DOUBT):
             freedom = min(self._rows / (_LAGS_PER_TIME * self._times[k]), target.count - 1)
             p_value = 2 * scipy.special.stdtr(max(freedom, 1), -distance)
         elif target.count == math.inf and target.variance is not None and distance:

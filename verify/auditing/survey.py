@@ -9,7 +9,7 @@ from exact.base.progress import progress
 from exact.spectra.threads import serial_blas
 from verify.auditing import reference, whole_law
 from verify.auditing.correlation import Traces
-from verify.auditing.identities import LocalLaws, Movement, Phases
+from verify.auditing.identities import SELDOM, LocalLaws, Movement, Phases
 from verify.auditing.known import known_values
 from verify.auditing.means import Means
 from verify.auditing.ordering import OrderedRows
@@ -45,7 +45,10 @@ class Survey:
         )
         self._known = None if weights.is_clipped else known_values(model, rows.count)
         self.outliers = Outliers(weights, ordered, self.kept, self._known)
-        self._local, self.movement = LocalLaws(weights), Movement(weights)
+        self._local, self.movement = (
+            LocalLaws(weights),
+            Movement(weights, of_edges=bool(self._known)),
+        )
         self._phases = Phases(weights, self._pattern)
         self._law, self._reference, self.not_tested = None, None, []
         if model.n <= whole_law.MAX_VERTICES:
@@ -83,19 +86,20 @@ class Survey:
     def means(self) -> Means:
         return Means(self._weights, self._averaged, self.movement.time(), self._known, self._seed)
 
-    def hides_magnetisation(self, time: float) -> bool:
-        """Whether the run is short of a phase, or has a part that seldom turns over."""
+    def hides_magnetisation(self, time: float, visits: float) -> bool:
+        """Whether the run saw some phase, or turned some part over, fewer times than `visits`."""
         if self._known:
-            has_laggard = self.movement.has_laggard(self._known.ones)
+            has_laggard = self.movement.has_laggard(self._known.ones, visits)
         else:
-            has_laggard = not self._weights.has_field and self.movement.has_laggard(1 / 2)
-        return has_laggard or self.has_gap(time)
+            has_laggard = not self._weights.has_field and self.movement.has_laggard(1 / 2, visits)
+        return has_laggard or self._has_lagging_edge(visits) or self.has_gap(time, visits)
 
-    def hides_energy(self, time: float) -> bool:
-        """Whether the run is short of a phase that may have an energy of its own."""
+    def hides_energy(self, time: float, visits: float) -> bool:
+        """The same, of the phases and parts that may have an energy of their own."""
         if self._weights.has_field:
-            return self.hides_magnetisation(time)
-        return bool(self._law and self._law.has_gap(time, up_to_flip=True))
+            return self.hides_magnetisation(time, visits)
+        has_gap = bool(self._law and self._law.has_gap(time, visits, up_to_flip=True))
+        return has_gap or self._has_lagging_edge(visits)
 
     def local_tests(self, times: Times) -> list[Test]:
         """Those that a run passes whichever phases it visits."""
@@ -108,14 +112,18 @@ class Survey:
         tests += [self._law.states.test(time), self._law.pooled.test(time)] if self._law else []
         return tests + ([self._reference.test(time)] if self._reference else [])
 
-    def has_gap(self, time: float) -> bool:
-        return self._phases.has_gap(time) or bool(self._law and self._law.has_gap(time))
+    def has_gap(self, time: float, visits: float = SELDOM) -> bool:
+        lacks_a_state = bool(self._law and self._law.has_gap(time, visits))
+        return lacks_a_state or self._phases.has_gap(time, visits)
 
     def detectable(self, times: Times, level: float) -> dict[str, float]:
         sizes = self._local.detectable(times.local, level)
         if self._law:
             sizes["state"] = self._law.detectable(times.slowest, level)
         return {kind: size for kind, size in sizes.items() if size < 1}
+
+    def _has_lagging_edge(self, visits: float) -> bool:
+        return bool(self._known and self.movement.has_lagging_edge(self._known.agreements, visits))
 
     def _see(self, block: Block) -> None:
         order, pooled = self._pattern @ block.spins, np.array(self._local.see(block))

@@ -1,9 +1,10 @@
 """From the tests to a verdict, allowing for how little a correlated run can show.
 
 A run worth `ENOUGH` samples is tested with its measured autocorrelation time. A shorter one cannot
-measure that time, so all of it counts as a single sample, which only a gross fault fails. Below
-`FEWEST` it may not even have left its start, and it is asked only whether it moves at
-all, whether it falls into impossible rows, and about the quantities that it does mix well.
+measure that time, so all of it counts as a single sample, which only a gross fault fails; but a
+mean that is far off even by the rough time is rejected. Below `FEWEST` a run may not even have left
+its start, and it is asked only whether it moves at all, whether it falls into impossible rows, and
+about the quantities that it does mix well.
 
 A run that hardly saw some phase does not show how long a visit there lasts, so for the tests that
 weigh one phase against another it is a single sample too. That benefit of the doubt ends when it
@@ -20,7 +21,8 @@ from exact.base.errors import InputError
 from exact.base.numbers import whole_number
 from exact.models.model import Model
 from verify.auditing.diagnosis import diagnose
-from verify.auditing.identities import EDGE, FLIP, VERTEX
+from verify.auditing.identities import EDGE, FLIP, SELDOM, VERTEX
+from verify.auditing.means import Timing
 from verify.auditing.ordering import in_order_drawn, transposed
 from verify.auditing.report import Audit, Verdict
 from verify.auditing.residuals import Test, Weights
@@ -99,16 +101,15 @@ def _judge(weights: Weights, false_alarm: float, burn_in: int, seed: int, rows: 
         "inconclusive", 1.0, false_alarm, rows.count, rows.count - kept, effective, undecided
     )
     impossible = survey.outliers.test()
-    energy_time = survey.energy_time()
-    is_energy_timed = kept >= ENOUGH * energy_time and not survey.hides_energy(energy_time)
+    energy_timing = _timing(kept, survey.energy_time(), survey.hides_energy)
     times = Times(_cautious(measured.local, kept), _cautious(measured.slowest, kept))
     gross = [survey.movement.frozen()]
     if effective < FEWEST:
         gross.append(impossible)
         if kept >= ENOUGH * measured.local:
             gross += survey.local_tests(times)
-        if is_energy_timed:
-            gross += survey.means.tests((True, False))
+        if energy_timing != "not":
+            gross += survey.means.tests((energy_timing, "not"))
     if rejecting := _rejecting(gross, false_alarm / _MOST_TESTS):
         test = min(rejecting, key=lambda test: test.p_value)
         p_value, tests = test.p_value * _MOST_TESTS, {test.name: test.p_value}
@@ -120,14 +121,14 @@ def _judge(weights: Weights, false_alarm: float, burn_in: int, seed: int, rows: 
     has_gap = survey.has_gap(measured.slowest)
     local = survey.local_tests(times)
     overall = survey.global_tests(times.slowest, if_trapped=times.slowest)
-    is_spin_timed = effective >= ENOUGH and not survey.hides_magnetisation(measured.slowest)
-    means = survey.means.tests((is_energy_timed, is_spin_timed))
+    spin_timing = _timing(kept, measured.slowest, survey.hides_magnetisation)
+    means = survey.means.tests((energy_timing, spin_timing))
     level = false_alarm / len([impossible, *local, *overall, *means])
     if has_gap:
         undecided += [
             f"{test.finding}. A correct sampler that seldom changes phase could do that too, so "
             "run it for longer or use a cluster update"
-            for test in _rejecting(overall + survey.means.tests((True, True)), level)[:1]
+            for test in _rejecting(overall + survey.means.tests(("well", "well")), level)[:1]
         ]
         overall = survey.global_tests(kept, if_trapped=max(times.slowest, kept / ENOUGH))
     p_values = {test.name: test.p_value for test in (*means, impossible, *local, *overall)}
@@ -153,6 +154,12 @@ def _judge(weights: Weights, false_alarm: float, burn_in: int, seed: int, rows: 
     facts = _rejecting(means, level) or _rejecting([impossible], level)
     findings = findings[:_MOST_FINDINGS] + [test.finding for test in facts]
     return replace(report, verdict="biased", findings=findings)
+
+
+def _timing(rows: int, time: float, hides: Callable[[float, float], bool]) -> Timing:
+    if rows >= ENOUGH * time and not hides(time, SELDOM):
+        return "well"
+    return "roughly" if rows >= FEWEST * time and not hides(time, FEWEST) else "not"
 
 
 def _cautious(time: float, rows: int) -> float:

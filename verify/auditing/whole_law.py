@@ -50,11 +50,11 @@ class WholeLaw:
         self._counts += counts
         self._batch, self._batches = np.zeros(len(counts)), self._batches + 1
 
-    def has_gap(self, time: float, *, up_to_flip: bool = False) -> bool:
+    def has_gap(self, time: float, visits: float, *, up_to_flip: bool = False) -> bool:
         """A phase here is a state that no single flip makes likelier."""
         peaks = (self._flip <= 0.5 / self._n).all(axis=0)
         counts = (self._counts + self._counts[::-1]) / 2 if up_to_flip else self._counts
-        return is_seldom_seen(counts[peaks], self._counts.sum() * self._law[peaks], time)
+        return is_seldom_seen(counts[peaks], self._counts.sum() * self._law[peaks], time, visits)
 
     def detectable(self, time: float, level: float) -> float:
         """A state that is made likelier also has a noisier count."""
