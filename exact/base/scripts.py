@@ -35,7 +35,8 @@ _finder = SourceFinder()
 _loaded: dict[str, Script] = {}
 _added_folders: set[str] = set()
 _modules_before: dict[str, set[str]] = {}
-_shared: list[tuple[Callable[[], Any], Callable[[Any], None]]] = []
+_shared: list[tuple[Callable[[], Any], Callable[[Any], None], Any]] = []
+"""How to collect and to install each shared thing, and its first value."""
 
 
 def load(path: str | os.PathLike[str]) -> ModuleType:
@@ -109,11 +110,14 @@ def loaded() -> list[Script]:
 
 @contextmanager
 def temporarily() -> Iterator[None]:
-    """Files that are first loaded in this block are forgotten after it."""
-    paths, modules = set(_loaded), set(_finder.sources)
+    """Files that are first loaded in this block are forgotten after it, with what they defined."""
+    paths, modules, before = set(_loaded), set(_finder.sources), dict(shared())
     try:
         yield
     finally:
+        if _loaded.keys() - paths:
+            for _, install, first in _shared:
+                install(before.get(install, first))
         for path in _loaded.keys() - paths:
             _forget(path)
         _forget_imports(list(_finder.sources.keys() - modules))
@@ -125,12 +129,12 @@ def share[T](collect: Callable[[], T], install: Callable[[T], None]) -> None:
     At the start of each run, `collect()` is called here. Its value counts as part of a journal's
     code, and is given to `install` in each worker, after the loaded files have run there.
     """
-    _shared.append((collect, install))
+    _shared.append((collect, install, collect()))
 
 
 def shared() -> list[tuple[Callable[[Any], None], Any]]:
     """Each `install` that was given to `share`, with its present value."""
-    return [(install, collect()) for collect, install in _shared]
+    return [(install, collect()) for collect, install, _ in _shared]
 
 
 def _unforeseen(path: str) -> dict[str, Path]:

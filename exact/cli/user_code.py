@@ -31,10 +31,13 @@ def with_definitions(command: Callable[..., Any]) -> Callable[..., Any]:
 
     @wraps(command)
     def after_loading(*, define: list[Path] | None, **arguments: Any) -> Any:
-        for path in define or ():
-            with prints_aside():
-                scripts.load(path)
-        return command(**arguments)
+        if not define:
+            return command(**arguments)
+        with scripts.temporarily():
+            for path in define:
+                with prints_aside():
+                    scripts.load(path)
+            return command(**arguments)
 
     after_loading.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     after_loading.__annotations__ = {each.name: each.annotation for each in parameters}

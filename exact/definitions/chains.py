@@ -7,7 +7,7 @@ Glauber dynamics is heat-bath and not lazy. Nothing here is reversible by constr
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
-from typing import Self
+from typing import Any, Self, SupportsIndex
 
 import numpy as np
 
@@ -16,7 +16,15 @@ from exact.base.matrix import Matrix, sum_by
 from exact.base.numbers import Integers, Vector, filled, is_zero
 from exact.definitions import spin_chains
 from exact.definitions.joint import Joint
-from exact.definitions.laws import LAWS, Law, evaluate, joint_size, require_tabulable, rounded
+from exact.definitions.laws import (
+    LAWS,
+    Law,
+    evaluate,
+    joint_size,
+    law_named,
+    require_tabulable,
+    rounded,
+)
 from exact.definitions.settings import Adjustable, looked_up
 from exact.definitions.states import digits
 from exact.models.graph import Graph
@@ -128,6 +136,12 @@ class Dynamics(Adjustable):
     is_plain: bool = False
     """Whether a user's function gives its law or its moves."""
 
+    def __reduce_ex__(self, protocol: SupportsIndex) -> Any:
+        """A built-in chain stays the same object in another process, with its fast paths."""
+        if self.is_plain or CHAINS.get(self.name) is not self:
+            return super().__reduce_ex__(protocol)
+        return dynamics_named, (self.name,)
+
     def require_defined(self, model: Model) -> None:
         self.require_set()
         if self.needs_ferromagnet:
@@ -192,6 +206,20 @@ PAPER_CHAINS = tuple(name for name, dynamics in CHAINS.items() if dynamics.is_do
 
 def dynamics_named(name: str | Dynamics) -> Dynamics:
     return name if isinstance(name, Dynamics) else looked_up("chain", CHAINS, name)
+
+
+def glauber_dynamics(law: str | Law) -> Dynamics:
+    """The chain that redraws one random site of a law, given the rest.
+
+    Args:
+        law: By name, or as `define_law` returned it.
+
+    >>> glauber_dynamics("cluster")
+    <Dynamics glauber-cluster>
+    """
+    chosen = law_named(law)
+    known = CHAINS.get(f"glauber-{chosen.name}")
+    return known if known and known.law is chosen else glauber_on(chosen)
 
 
 def dynamics_on(model: Model, name: str | Dynamics) -> Dynamics:

@@ -10,21 +10,17 @@ import numpy as np
 from flint import fmpq
 
 from exact.base import scripts
-from exact.base.errors import InputError, require_size
+from exact.base.errors import InputError
 from exact.base.numbers import Vector, is_zero, rational
 from exact.definitions.chains import CHAINS, Chain, Dynamics, glauber_on
 from exact.definitions.checks import DefinitionError, require_chain, require_weights
-from exact.definitions.instance import State, all_states
+from exact.definitions.instance import states_of
 from exact.definitions.laws import LAWS, Law, law_named
 from exact.definitions.plain import PlainFunction, parameters_of
 from exact.definitions.settings import Settings, name_with, read_setting
-from exact.models.graph import Graph
 from exact.models.parameters import Parameters
 
 type Function = Callable[..., Any]
-
-MAX_PLAIN_STATES = 2**20
-"""Python calls a plain function once for each state, forbidden ones included."""
 
 _BUILT_IN = frozenset(LAWS), frozenset(CHAINS)
 
@@ -85,7 +81,7 @@ def _law(
     plain = PlainFunction(name, function, settings)
 
     def weights(x: Parameters) -> Vector:
-        states = _states_of(law, x.graph)
+        states = states_of(law, x.graph)
         found = plain.weights(x, states)
         require_weights(name, found, states.__getitem__)
         return found
@@ -109,7 +105,7 @@ def _dynamics(family: str, function: Function, any_law: Law, settings: Settings)
 
     def define(x: Parameters) -> Chain:
         dynamics.require_set()
-        states, weights = _states_of(law, x.graph), law.weights(x)
+        states, weights = states_of(law, x.graph), law.weights(x)
         moves = plain.moves(x, states, weights)
         if (stray := np.flatnonzero(is_zero(weights)[moves.columns])).size:
             source, target = states[moves.rows[stray[0]]], states[moves.columns[stray[0]]]
@@ -129,12 +125,6 @@ def _dynamics(family: str, function: Function, any_law: Law, settings: Settings)
         rebuild=partial(_dynamics, family, function, any_law),
     )
     return dynamics
-
-
-def _states_of(law: Law, graph: Graph) -> list[State]:
-    law.require_set()
-    require_size(law.size(graph), MAX_PLAIN_STATES, f"{law.title} has {{}} states on this graph")
-    return all_states(law.sites(graph), law.base)
 
 
 def _count_of_values(family: str, values: int | str, settings: Settings) -> int:

@@ -1,15 +1,19 @@
 """What a user's plain function is given: `x` and a state."""
 
 from collections.abc import Callable, Mapping
-from functools import cached_property
 from itertools import product
 from typing import Any
 
+from exact.base.errors import require_size
 from exact.base.numbers import Number, vector
+from exact.definitions.laws import Law, law_named
 from exact.models.graph import Graph
 from exact.models.parameters import Parameters
 
 type State = tuple[int, ...]
+
+MAX_PLAIN_STATES = 2**20
+"""Python calls a plain function once for each state, forbidden ones included."""
 
 
 def all_states(sites: int, values: int) -> list[State]:
@@ -21,26 +25,20 @@ def all_states(sites: int, values: int) -> list[State]:
     return [state[::-1] for state in product(range(values), repeat=sites)]
 
 
+def states_of(law: Law, graph: Graph) -> list[State]:
+    law.require_set()
+    require_size(law.size(graph), MAX_PLAIN_STATES, f"{law.title} has {{}} states on this graph")
+    return all_states(law.sites(graph), law.base)
+
+
 class PlainGraph:
-    """A `Graph` whose edges and neighbours are Python's own integers, which index quickly."""
+    """A `Graph` whose edges and degrees are Python's own integers, which index quickly."""
 
     def __init__(self, graph: Graph) -> None:
         self._graph, self.n, self.m = graph, graph.n, graph.m
         self.edges = vector(map(tuple, graph.edges.tolist()))
         self.degrees = tuple(graph.degrees.tolist())
-
-    @cached_property
-    def incident(self) -> tuple[tuple[tuple[int, int], ...], ...]:
-        """For each vertex, a pair for each edge at it: the other end, and the edge's number."""
-        found: list[list[tuple[int, int]]] = [[] for _ in range(self.n)]
-        for e, (u, v) in enumerate(self.edges):
-            found[u].append((v, e))
-            found[v].append((u, e))
-        return tuple(map(tuple, found))
-
-    @cached_property
-    def neighbours(self) -> tuple[tuple[int, ...], ...]:
-        return tuple(tuple(u for u, _ in pairs) for pairs in self.incident)
+        self.incident, self.neighbours = graph.incident, graph.neighbours
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self._graph, name)
@@ -57,15 +55,24 @@ class Instance:
         self.p_cluster = vector(map(wrap, x.p_cluster))
         self.p_subgraph = vector(map(wrap, x.p_subgraph))
         self.eta = vector(map(wrap, x.eta))
-        self._wrap, self._weights = wrap, weights
-        if wrap is itself and weights is not None:
-            self.weight = lambda state: weights[tuple(state)]  # type: ignore[method-assign]
+        self._x, self._wrap, self._weights = x, wrap, weights
+        self._other_laws: dict[str | Law, Mapping[State, Number]] = {}
 
-    def weight(self, state: State) -> Any:
-        """The weight that the chain's law gives to a state: 0 if it is forbidden."""
-        if self._weights is None:
-            raise ValueError("x.weight is for chains; a law returns its own weight")
-        return self._wrap(self._weights[a_state(state, self._weights)])
+    def weight(self, state: State, law: str | Law | None = None) -> Any:
+        """The weight that a law, by default the chain's, gives to a state: 0 if it is forbidden."""
+        weights = self._weights if law is None else self._weights_of(law)
+        if weights is None:
+            raise ValueError('in a law, x.weight needs another law, as in x.weight(state, "ising")')
+        if self._wrap is itself:
+            return weights[tuple(state)]
+        return self._wrap(weights[a_state(state, weights)])
+
+    def _weights_of(self, name: str | Law) -> Mapping[State, Number]:
+        if name not in self._other_laws:
+            law = law_named(name)
+            states = states_of(law, self._x.graph)
+            self._other_laws[name] = dict(zip(states, law.weights(self._x).tolist(), strict=True))
+        return self._other_laws[name]
 
 
 def a_state(given: Any, known: Mapping[State, Any]) -> State:

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
+from typing import Any, SupportsIndex
 
 import numpy as np
 
@@ -40,6 +41,12 @@ class Law(Adjustable):
     uses_eta: bool = False
     is_plain: bool = False
     """Whether a user's function gives the weights. It may subtract, and compare."""
+
+    def __reduce_ex__(self, protocol: SupportsIndex) -> Any:
+        """A built-in law stays the same object in another process."""
+        if self.is_plain or LAWS.get(self.name) is not self:
+            return super().__reduce_ex__(protocol)
+        return law_named, (self.name,)
 
     def sites(self, graph: Graph) -> int:
         return graph.m if self.on_edges else graph.n

@@ -76,6 +76,19 @@ class Graph:
     def degrees(self) -> Integers:
         return np.bincount(self.edges.ravel(), minlength=self.n)
 
+    @cached_property
+    def incident(self) -> tuple[tuple[tuple[int, int], ...], ...]:
+        """For each vertex, a pair for each edge at it: the other end, and the edge's number."""
+        found: list[list[tuple[int, int]]] = [[] for _ in range(self.n)]
+        for e, (u, v) in enumerate(self.edges.tolist()):
+            found[u].append((v, e))
+            found[v].append((u, e))
+        return tuple(map(tuple, found))
+
+    @cached_property
+    def neighbours(self) -> tuple[tuple[int, ...], ...]:
+        return tuple(tuple(u for u, _ in pairs) for pairs in self.incident)
+
     @property
     def max_degree(self) -> int:
         return int(self.degrees.max())

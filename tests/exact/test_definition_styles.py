@@ -3,6 +3,7 @@
 import functools
 import itertools
 import math
+import pickle
 import random
 from fractions import Fraction
 
@@ -12,7 +13,10 @@ from flint import fmpq
 
 import exact
 from exact import InputError, Model, define_chain, define_law
+from exact.base import scripts
+from exact.definitions.chains import CHAINS, glauber_dynamics
 from exact.definitions.checks import DefinitionError
+from exact.definitions.laws import LAWS
 from exact.screening.batch import Batch
 
 
@@ -198,3 +202,27 @@ def test_metropolis_that_is_nearly_periodic(field):
     """One spin stays with the chance 1 - exp(-2H), which is the absolute gap."""
     found = exact.absolute_gap(Model("path:1", coupling=0, field=field), "metropolis")
     assert found == pytest.approx(-math.expm1(-2 * field), rel=1e-10, abs=0)
+
+
+@pytest.mark.parametrize("arithmetic", ["float", "rational"])
+def test_a_law_made_from_another(arithmetic):
+    pinned = define_law("pinned")(lambda x, state: state[0] * x.weight(state, "ising"))
+    doubled = define_law("doubled")(lambda x, state: 2 * x.weight(state, pinned))
+    found = exact.law(path(2), doubled, arithmetic=arithmetic)
+    assert list(map(float, found)) == pytest.approx([0, 1 / 3, 0, 2 / 3])
+    assert exact.gap(path(2), glauber_dynamics(doubled)) == pytest.approx(1 / 2)
+
+
+def test_built_in_definitions_keep_their_identity():
+    for built_in in (LAWS["ising"], CHAINS["sw"], glauber_dynamics("cluster")):
+        assert pickle.loads(pickle.dumps(built_in)) is built_in
+
+
+def test_a_file_takes_its_definitions_with_it(flat, tmp_path):
+    file = tmp_path / "passing.py"
+    file.write_text("import exact\nexact.define_law('passing')(lambda x, state: 1)")
+    with scripts.temporarily():
+        scripts.load(file)
+        assert "glauber-passing" in CHAINS
+    assert "glauber-passing" not in CHAINS
+    assert LAWS["flat"] is flat
