@@ -17,7 +17,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 from benchmarks.row import Baseline, Row
-from exact.definitions.chains import chain
+from exact.definitions.chains import written_out
 from exact.models.families import atlas
 from exact.models.graph import Graph
 from exact.models.model import Model
@@ -32,7 +32,7 @@ PATIENCE_SECONDS = 400
 
 
 def textbook_gap(model):
-    roots = np.sqrt(chain(model, "sw").matrix.dense())
+    roots = np.sqrt(written_out(model, "sw").matrix.dense())
     return 1 - np.linalg.eigvalsh(roots * roots.T)[-2]
 
 

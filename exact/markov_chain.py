@@ -18,8 +18,7 @@ from exact.certify.enclosure import Enclosure, enclose
 from exact.certify.entries import Entries
 from exact.certify.given import MAX_DIRECTED_STATES, Directed, Given, before_rounding, given_chain
 from exact.certify.named import certifiable
-from exact.definitions import chains as definitions
-from exact.definitions.chains import Chain, Dynamics, dynamics_on
+from exact.definitions.chains import Chain, Dynamics, dynamics_on, written_out
 from exact.definitions.laws import law as law_on
 from exact.definitions.laws import require_tabulable
 from exact.mixing import curve_of, times_of
@@ -162,7 +161,7 @@ class ModelChain(MarkovChain):
 
     @cached_property
     def _written(self) -> Chain:
-        return definitions.chain(self.model, self.dynamics, arithmetic=self._arithmetic)
+        return written_out(self.model, self.dynamics, arithmetic=self._arithmetic)
 
     @cached_property
     def _spectral(self) -> ModelSpectral:

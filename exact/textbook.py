@@ -35,9 +35,9 @@ def smaller_side(chain: Chain) -> Chain:
 def gap_by_polynomial(chain: Chain, bits: int) -> fmpq | arb:
     """The least positive root of det(x - (I - P)): itself if rational, else to that many bits.
 
-    >>> from exact.definitions.chains import chain
+    >>> from exact.definitions.chains import written_out
     >>> from exact.models.model import Model
-    >>> gap_by_polynomial(chain(Model("complete:3", beta=6), "sw", arithmetic="rational"), 53)
+    >>> gap_by_polynomial(written_out(Model("complete:3", beta=6), "sw", arithmetic="rational"), 53)
     143/288
     """
     matrix = _reversible_matrix(chain, MAX_POLYNOMIAL_STATES)

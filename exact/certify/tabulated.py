@@ -14,7 +14,7 @@ from exact.base.precision import working_bits, working_precision
 from exact.certify.certifiable import Certifiable, Kernel
 from exact.certify.connectivity import Connectivity, double_cover
 from exact.certify.rounding import TABLE_ROUNDINGS, Tables, evaluated
-from exact.definitions.chains import Chain, Dynamics, chain
+from exact.definitions.chains import Chain, Dynamics, written_out
 from exact.definitions.checks import differ
 from exact.definitions.laws import cancelled_bits, require_tabulable
 from exact.models.model import Model
@@ -126,7 +126,7 @@ class Defined(Tabulated):
     @cached_property
     def _first(self) -> Chain:
         with working_precision(self._least_bits), np.errstate(all="ignore"):
-            written = chain(self._model, self._dynamics, arithmetic="ball")
+            written = written_out(self._model, self._dynamics, arithmetic="ball")
             written.matrix  # noqa: B018 (the product of the halves needs this precision)
             if not (written.law > 0).all():
                 raise Undecided(f"some weights of {self._dynamics.law.title} cannot be told from 0")
@@ -139,7 +139,7 @@ class Defined(Tabulated):
     def _unrounded(self, arithmetic: Arithmetic) -> Tables:
         written = self._first
         if not self._is_exact and (arithmetic == "rational" or working_bits() > self._least_bits):
-            written = chain(self._model, self._dynamics, arithmetic=arithmetic)
+            written = written_out(self._model, self._dynamics, arithmetic=arithmetic)
         tables = written.law, self._at_entries(written.matrix)
         return [vector(map(arb, table)) for table in tables] if arithmetic == "ball" else tables
 

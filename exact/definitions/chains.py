@@ -229,10 +229,11 @@ def dynamics_on(model: Model, name: str | Dynamics) -> Dynamics:
     return dynamics
 
 
-def chain(model: Model, name: str | Dynamics, *, arithmetic: Arithmetic = "float") -> Chain:
+def written_out(model: Model, name: str | Dynamics, *, arithmetic: Arithmetic = "float") -> Chain:
     """The chain with its two halves written out.
 
-    >>> chain(Model("path:2", beta=2), "sw-cluster", arithmetic="rational").matrix.dense().tolist()
+    >>> walk = written_out(Model("path:2", beta=2), "sw-cluster", arithmetic="rational")
+    >>> walk.matrix.dense().tolist()
     [[3/4, 1/4], [1/2, 1/2]]
     """
     dynamics = dynamics_on(model, name)

@@ -4,7 +4,7 @@ import numpy as np
 
 from exact.base.errors import InputError, TooLarge
 from exact.base.numbers import Vector
-from exact.definitions.chains import Dynamics, chain
+from exact.definitions.chains import Dynamics, written_out
 from exact.definitions.states import numbered
 from exact.models.model import Model
 from exact.sampling.fast_paths import Job, Runner, with_spins
@@ -17,7 +17,7 @@ lazy from exact.sampling.kernels.matrix_walk import walk
 class FromDefinition:
     def __init__(self, model: Model, dynamics: Dynamics) -> None:
         try:
-            self._chain = chain(model, dynamics)
+            self._chain = written_out(model, dynamics)
         except TooLarge as cause:
             raise TooLarge(f"{dynamics} is run from its written-out matrix, and {cause}") from None
         self._law = dynamics.law

@@ -13,7 +13,7 @@ from exact.base.numbers import Floats, Vector
 from exact.base.progress import progress
 from exact.certify.precise import precise_gap
 from exact.certify.unnamed import Unnamed
-from exact.definitions.chains import CHAINS, Dynamics, chain
+from exact.definitions.chains import CHAINS, Dynamics, written_out
 from exact.definitions.checks import TOLERANCE
 from exact.definitions.four_class import cut_law, cut_matrix
 from exact.definitions.laws import LAWS, evaluate, rounded
@@ -111,7 +111,7 @@ class FromDefinition(_Method):
 
     @cached_property
     def _in_doubles(self) -> Listed:
-        written = chain(self._model, self._dynamics)
+        written = written_out(self._model, self._dynamics)
         with np.errstate(under="ignore"):
             matrix = written.matrix
             flows = matrix.scale_rows(written.law)
@@ -169,7 +169,7 @@ class OneSiteAStep(_DownUp):
 
     def _solved[T](self, solve: Callable[[Laplacian], T]) -> T:
         def write() -> tuple[Floats, Floats]:
-            written = chain(self._model, self._dynamics)
+            written = written_out(self._model, self._dynamics)
             return written.matrix.dense(), written.law
 
         with suppress(OutOfRange):

@@ -12,7 +12,7 @@ lazy from scipy.linalg.blas import daxpy
 from exact.base.errors import Undecided, require_size
 from exact.base.numbers import Floats, Vector, vector
 from exact.base.progress import progress
-from exact.definitions.chains import Chain, chain
+from exact.definitions.chains import Chain, written_out
 from exact.models.model import Model
 from exact.spectra.laplacian import OutOfRange
 from exact.spectra.single_site import SingleSite
@@ -55,7 +55,7 @@ def poisson_solution(model: Model, f: Any, *, exactly: bool = False) -> Vector:
     if exactly:
         what, remedy = "an exact solution was asked for {} vertices", "Solve it in doubles."
         require_size(model.n, MAX_RATIONAL_VERTICES, what, remedy)
-        glauber = chain(model, "glauber-ising", arithmetic="rational")
+        glauber = written_out(model, "glauber-ising", arithmetic="rational")
         return principal_solution(glauber, on_states(f, model).rationals())
     try:
         laplacian = SingleSite(model, "glauber-ising")

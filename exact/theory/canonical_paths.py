@@ -16,7 +16,7 @@ lazy import networkx
 
 from exact.base.matrix import Matrix
 from exact.base.numbers import Integers
-from exact.definitions.chains import chain
+from exact.definitions.chains import written_out
 from exact.definitions.states import digits, numbered, subsets
 from exact.models.graph import Graph
 from exact.models.model import Model
@@ -120,4 +120,4 @@ def congestion(model: Model, *, arithmetic: Arithmetic = "float") -> Matrix:
     56/11
     """
     paths = canonical_paths(model.graph)
-    return paths.congestion(chain(model, "glauber-grand", arithmetic=arithmetic))
+    return paths.congestion(written_out(model, "glauber-grand", arithmetic=arithmetic))

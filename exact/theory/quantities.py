@@ -10,8 +10,7 @@ from exact.base.errors import InputError, Undecided, require_size
 from exact.base.numbers import Number, ends, vector
 from exact.base.precision import working_precision
 from exact.certify.enclosure import Enclosure
-from exact.definitions.chains import Dynamics, dynamics_on
-from exact.definitions.chains import chain as written_out
+from exact.definitions.chains import Dynamics, dynamics_on, written_out
 from exact.definitions.laws import Law, cancelled_bits, evaluate, law_named, require_tabulable
 from exact.models.model import Model
 from exact.models.parameters import Parameters

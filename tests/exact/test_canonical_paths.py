@@ -9,7 +9,7 @@ from flint import fmpq
 from hypothesis import given
 
 from exact.base.errors import InputError, TooLarge
-from exact.definitions.chains import chain
+from exact.definitions.chains import written_out
 from exact.models.families import named_graph
 from exact.models.graph import Graph
 from exact.models.model import Model
@@ -60,7 +60,7 @@ def test_a_cycle_is_wound_before_the_other_edges_are_mended():
 
 @given(models(graphs(min_edges=1, max_edges=3), lam=LAMBDAS.filter(lambda lam: lam < 1)))
 def test_congestion_is_that_of_the_single_paths(model):
-    glauber = chain(model, "glauber-grand", arithmetic="rational")
+    glauber = written_out(model, "glauber-grand", arithmetic="rational")
     law, chances, loads = glauber.law, glauber.matrix.dense(), Counter()
     for x, y in product(product(range(3), repeat=model.m), repeat=2):
         for step in pairwise(map(number, canonical_path(model.graph, x, y))):
@@ -81,7 +81,7 @@ def test_all_paths_on_k4_agree_with_single_ones():
 
 
 def test_direct_paths_on_one_edge():
-    sw = chain(Model("path:2", beta=2), "sw-cluster", arithmetic="rational")
+    sw = written_out(Model("path:2", beta=2), "sw-cluster", arithmetic="rational")
     assert Paths.direct(2).congestion(sw).values.tolist() == [fmpq(4, 3)] * 2
 
 
@@ -89,6 +89,6 @@ def test_paths_must_fit_the_chain():
     with pytest.raises(InputError, match="probability 0"):
         congestion(Model("path:3", beta=2))
     with pytest.raises(InputError, match="cannot"):
-        Paths.direct(4).congestion(chain(Model("path:2", beta=2), "glauber-ising"))
+        Paths.direct(4).congestion(written_out(Model("path:2", beta=2), "glauber-ising"))
     with pytest.raises(TooLarge):
         congestion(Model("petersen", beta=2, lam="1/2"))

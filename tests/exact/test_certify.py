@@ -16,7 +16,7 @@ from exact.certify.enclosure import Enclosure, bounds_in_doubles, certified_gap
 from exact.certify.named import certifiable
 from exact.certify.precise import precise_gap
 from exact.certify.rounding import UNIT
-from exact.definitions.chains import PAPER_CHAINS, chain
+from exact.definitions.chains import PAPER_CHAINS, written_out
 from exact.models.graph import Graph
 from exact.models.model import Model
 from exact.spectra.gaps import gap
@@ -40,7 +40,7 @@ def fraction(value):
 
 def eigenvalues_below(model, name, bound):
     """Of I - P as defined, exactly: the sign changes of its characteristic polynomial there."""
-    matrix = chain(model, name, arithmetic="rational").matrix.dense()
+    matrix = written_out(model, name, arithmetic="rational").matrix.dense()
     shift = 1 - fmpq(*bound.as_integer_ratio())
     polynomial = fmpq_mat((matrix - shift * np.eye(len(matrix), dtype=object)).tolist()).charpoly()
     signs = np.array([c > 0 for c in polynomial.coeffs() if c])
@@ -50,13 +50,13 @@ def eigenvalues_below(model, name, bound):
 def assert_encloses(model, name, lower, upper):
     if lower == upper:
         assert algebraic_gap(model, name) == fmpq(*lower.as_integer_ratio())
-    elif len(chain(model, name, arithmetic="rational").law) > 1:
+    elif len(written_out(model, name, arithmetic="rational").law) > 1:
         assert eigenvalues_below(model, name, lower) <= 1 < eigenvalues_below(model, name, upper)
 
 
 def gap_by_mpmath(model, name, digits):
     with ctx.workdps(digits + 20), mpmath.workdps(digits):
-        matrix = chain(model, name, arithmetic="ball").matrix.dense()
+        matrix = written_out(model, name, arithmetic="ball").matrix.dense()
         rows = [[mpmath.mpf(arb(x).mid().str(digits, radius=False)) for x in row] for row in matrix]
         symmetric = mpmath.matrix((np.array(rows) * np.array(rows).T).tolist()).apply(mpmath.sqrt)
         return Fraction(str(1 - sorted(mpmath.eigsy(symmetric, eigvals_only=True))[-2]))
@@ -64,7 +64,7 @@ def gap_by_mpmath(model, name, digits):
 
 @given(MODELS, st.sampled_from([name for name in PAPER_CHAINS if not name.startswith("sw")]))
 def test_a_single_site_kernel_is_the_definition(model, name):
-    defined, source = chain(model, name, arithmetic="rational"), certifiable(model, name)
+    defined, source = written_out(model, name, arithmetic="rational"), certifiable(model, name)
     kernel = source.kernel("rational")
     assert kernel.matrix().tolist() == defined.matrix.dense().tolist()
     assert kernel.law.tolist() == defined.law.tolist()
@@ -74,7 +74,7 @@ def test_a_single_site_kernel_is_the_definition(model, name):
 
 @given(MODELS)
 def test_the_kernel_on_cuts_is_the_definition_lumped(model):
-    matrix = chain(model, "sw", arithmetic="rational").matrix.dense()
+    matrix = written_out(model, "sw", arithmetic="rational").matrix.dense()
     lumped = (matrix + matrix[:, ::-1])[: len(matrix) // 2, : len(matrix) // 2]
     assert certifiable(model, "sw").kernel("rational").matrix().tolist() == lumped.tolist()
 
@@ -271,7 +271,7 @@ def test_the_exact_gap_is_the_gap(model, name):
         assert_encloses(model, name, *map(fraction, ends(gap.ball(100))))
     else:
         assert bounds.lower <= fraction(gap) <= bounds.upper
-        matrix = chain(model, name, arithmetic="rational").matrix.dense()
+        matrix = written_out(model, name, arithmetic="rational").matrix.dense()
         assert gap == 1 or fmpq_mat(matrix.tolist()).charpoly()(1 - gap) == 0
 
 

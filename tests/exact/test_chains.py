@@ -5,7 +5,7 @@ from flint import fmpq
 from hypothesis import given
 
 from exact.base.errors import InputError, TooLarge
-from exact.definitions.chains import CHAINS, PAPER_CHAINS, chain
+from exact.definitions.chains import CHAINS, PAPER_CHAINS, written_out
 from exact.definitions.joint import Joint
 from exact.models.model import Model
 from exact.models.parameters import Parameters
@@ -26,14 +26,14 @@ small_models = models(graphs(max_vertices=4, min_edges=1, max_edges=4))
 
 @pytest.mark.parametrize("name", PAPER_CHAINS)
 def test_reference_gaps(name):
-    eigenvalues = np.sort(np.linalg.eigvals(chain(TRIANGLE, name).matrix.dense()).real)
+    eigenvalues = np.sort(np.linalg.eigvals(written_out(TRIANGLE, name).matrix.dense()).real)
     assert 1 - eigenvalues[-2] == pytest.approx(TRIANGLE_GAPS[name], abs=1e-10)
 
 
 @pytest.mark.parametrize("name", PAPER_CHAINS)
 @given(model=small_models)
 def test_the_halves_are_stochastic_and_adjoint(name, model):
-    walk = chain(model, name, arithmetic="rational")
+    walk = written_out(model, name, arithmetic="rational")
     assert set(walk.down.row_sums()) == set(walk.up.row_sums()) == {1}
     backwards = walk.up.scale_rows(walk.law @ walk.down).T
     assert not (walk.down.scale_rows(walk.law) - backwards).values.size
@@ -43,13 +43,15 @@ def test_the_halves_are_stochastic_and_adjoint(name, model):
 @pytest.mark.parametrize("beta", ["1.000000000001", 3, "1e20", "1e200"])
 def test_doubles_agree_with_rationals(name, beta):
     model = Model("complete:3", beta=beta, lam=["1/2", "1e-9", "3/4"])
-    exact = chain(model, name, arithmetic="rational").matrix.dense().astype(float)
-    np.testing.assert_allclose(chain(model, name).matrix.dense(), exact, rtol=1e-12, atol=1e-300)
+    exact = written_out(model, name, arithmetic="rational").matrix.dense().astype(float)
+    np.testing.assert_allclose(
+        written_out(model, name).matrix.dense(), exact, rtol=1e-12, atol=1e-300
+    )
 
 
 @given(small_models)
 def test_single_bond_opens_an_edge_if_its_ends_agree_and_a_coin_says_so(model):
-    matrix = chain(model, "single-bond", arithmetic="rational").matrix.dense()
+    matrix = written_out(model, "single-bond", arithmetic="rational").matrix.dense()
     edges, lam = model.graph.edges.tolist(), model.vertex_values.rationals()
     for state in range(2**model.m):
         graph = nx.empty_graph(model.n)
@@ -63,13 +65,13 @@ def test_single_bond_opens_an_edge_if_its_ends_agree_and_a_coin_says_so(model):
 
 
 def test_glauber_is_heat_bath_and_not_lazy():
-    walk = chain(Model("empty:1", beta=2, lam=3), "glauber-ising", arithmetic="rational")
+    walk = written_out(Model("empty:1", beta=2, lam=3), "glauber-ising", arithmetic="rational")
     assert walk.matrix.dense().tolist() == [[fmpq(1, 4), fmpq(3, 4)]] * 2
 
 
 def test_a_chain_lives_on_the_support_of_its_law():
-    assert chain(Model("complete:3", beta=2), "glauber-subgraph").states.tolist() == [0, 7]
-    assert chain(Model("path:3", beta=[1, 2]), "sw-cluster").states.tolist() == [0, 2]
+    assert written_out(Model("complete:3", beta=2), "glauber-subgraph").states.tolist() == [0, 7]
+    assert written_out(Model("path:3", beta=[1, 2]), "sw-cluster").states.tolist() == [0, 2]
 
 
 @pytest.mark.parametrize(
@@ -83,18 +85,18 @@ def test_a_chain_lives_on_the_support_of_its_law():
 )
 def test_refusals_name_the_cause(model, name, message):
     with pytest.raises(InputError, match=message):
-        chain(model, name)
+        written_out(model, name)
 
 
 def test_chains_too_large_to_write_out_are_refused():
     with pytest.raises(TooLarge):
-        chain(Model("complete:12", beta=2), "sw")
+        written_out(Model("complete:12", beta=2), "sw")
     with pytest.raises(TooLarge, match=f"the limit is {2**26:,}"):
-        _ = chain(Model("complete:6", beta=2), "sw-cluster").matrix
+        _ = written_out(Model("complete:6", beta=2), "sw-cluster").matrix
 
 
 def test_an_antiferromagnet_has_glauber_dynamics_on_spins():
-    matrix = chain(Model("path:2", coupling=-1), "glauber-ising").matrix
+    matrix = written_out(Model("path:2", coupling=-1), "glauber-ising").matrix
     np.testing.assert_allclose(matrix.row_sums(), 1)
 
 

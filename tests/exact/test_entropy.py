@@ -5,7 +5,7 @@ from flint import fmpq
 from hypothesis import given
 from scipy.special import rel_entr
 
-from exact.definitions.chains import chain
+from exact.definitions.chains import written_out
 from exact.models.model import Model
 from exact.strategies import graphs, models
 from exact.theory.divergences import kullback_leibler
@@ -39,23 +39,23 @@ def test_conditional_entropy_is_the_mean_over_the_classes():
     ],
 )
 def test_the_search_does_as_well_as_a_general_optimiser(model, name, against):
-    exact, rounded = chain(model, name, arithmetic="rational"), chain(model, name)
+    exact, rounded = written_out(model, name, arithmetic="rational"), written_out(model, name)
     law, walk = rounded.law, rounded.down.dense()
-    other = chain(model, against).down.dense() if against else np.ones((len(law), 1))
+    other = written_out(model, against).down.dense() if against else np.ones((len(law), 1))
 
     def ratio(nu):
         return loss(nu, law, walk) / loss(nu, law, other) if loss(nu, law, other) > 1e-6 else 9
 
     starts = np.random.default_rng(0).normal(0, 2, (3, len(law)))
     runs = (scipy.optimize.minimize(lambda y: ratio(scipy.special.softmax(y)), s) for s in starts)
-    rival = chain(model, against, arithmetic="rational").down if against else None
+    rival = written_out(model, against, arithmetic="rational").down if against else None
     found = hardest_start(exact.law, exact.down, rival)
     assert ratio(found.astype(float)) <= 1.001 * min(run.fun for run in runs)
 
 
 @given(models(graphs(max_vertices=3, min_edges=1)))
 def test_the_start_is_a_rational_law_and_as_hard_as_any_point_mass(model):
-    walk = chain(model, "glauber-cluster", arithmetic="rational")
+    walk = written_out(model, "glauber-cluster", arithmetic="rational")
 
     def share(nu):
         return float(entropy_loss(nu, walk.law, walk.down) / kullback_leibler(nu, walk.law))
@@ -69,7 +69,9 @@ def test_the_start_is_a_rational_law_and_as_hard_as_any_point_mass(model):
 
 @pytest.mark.parametrize(("beta", "lam"), [("1e200", 1), (2, "1e-200"), ("1." + "0" * 99 + "1", 1)])
 def test_laws_beyond_the_range_of_doubles_still_give_a_start(beta, lam):
-    walk = chain(Model("complete:3", beta=beta, lam=lam), "single-bond", arithmetic="rational")
+    walk = written_out(
+        Model("complete:3", beta=beta, lam=lam), "single-bond", arithmetic="rational"
+    )
     nu = hardest_start(walk.law, walk.down)
     assert nu.sum() == 1
     assert any(nu != walk.law)

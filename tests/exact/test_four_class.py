@@ -1,7 +1,7 @@
 import numpy as np
 from hypothesis import given
 
-from exact.definitions.chains import chain
+from exact.definitions.chains import written_out
 from exact.definitions.four_class import cut_law, cut_matrix, spin_matrix
 from exact.models.parameters import Parameters
 from exact.strategies import BETAS, models
@@ -9,7 +9,7 @@ from exact.strategies import BETAS, models
 
 @given(models(lam=BETAS.map(lambda x: x / 4)))
 def test_the_kernel_is_the_product_of_the_two_halves(model):
-    expected = chain(model, "sw", arithmetic="rational").matrix.dense()
+    expected = written_out(model, "sw", arithmetic="rational").matrix.dense()
     assert spin_matrix(Parameters.from_model(model, "rational")).tolist() == expected.tolist()
 
 

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from exact import strategies
 from exact.base.errors import InputError, TooLarge, Undecided
 from exact.certify import powers
-from exact.definitions.chains import CHAINS, chain
+from exact.definitions.chains import CHAINS, written_out
 from exact.mixing import NeverMixes, distance_curve, mixing_time, mixing_times
 from exact.models.graph import Graph
 from exact.models.model import Model
@@ -26,7 +26,7 @@ MODELS = strategies.models(
 
 
 def exact_curve(model, name, steps):
-    defined = chain(model, name, arithmetic="rational")
+    defined = written_out(model, name, arithmetic="rational")
     step = fmpq_mat(defined.matrix.dense().tolist())
     power, curve = fmpq_mat(np.eye(step.nrows(), dtype=int).tolist()), []
     for _ in range(steps + 1):
@@ -36,7 +36,7 @@ def exact_curve(model, name, steps):
 
 
 def float_curve(model, name, steps):
-    defined = chain(model, name)
+    defined = written_out(model, name)
     step, power, curve = defined.matrix.dense(), np.eye(len(defined.law)), []
     for _ in range(steps + 1):
         curve.append(np.abs(power - defined.law).sum(axis=1).max() / 2)

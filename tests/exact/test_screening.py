@@ -3,7 +3,7 @@ import pytest
 from flint import fmpq
 
 from exact.base.errors import TooLarge
-from exact.definitions.chains import CHAINS, chain
+from exact.definitions.chains import CHAINS, written_out
 from exact.definitions.laws import LAWS
 from exact.mixing import mixing_time
 from exact.models.families import named_graph
@@ -40,7 +40,7 @@ def batched_only(monkeypatch):
 )
 def test_gaps_are_those_of_the_definitions(graph, name, batched_only):
     batch = scattered(graph, spread=1.0)
-    matrices = (chain(model, name).matrix.dense() for model in models(batch))
+    matrices = (written_out(model, name).matrix.dense() for model in models(batch))
     expected = [1 - np.sort(np.linalg.eigvals(matrix).real)[-2] for matrix in matrices]
     np.testing.assert_allclose(batch.gap(name), expected, rtol=1e-9)
 

@@ -17,7 +17,7 @@ from hypothesis import strategies as st
 from exact.__main__ import app
 from exact.base.errors import InputError, TooLarge
 from exact.cli.app import run
-from exact.definitions.chains import CHAINS, chain
+from exact.definitions.chains import CHAINS, written_out
 from exact.definitions.define import define_chain, define_law
 from exact.definitions.laws import law
 from exact.definitions.states import digits, numbered
@@ -41,7 +41,7 @@ ON_VERTICES = ["glauber-ising", "metropolis", "scan"]
 
 def assert_follows_its_matrix(model, dynamics):
     """One step from every state."""
-    written, on = chain(model, dynamics), dynamics.law
+    written, on = written_out(model, dynamics), dynamics.law
     keep = "edges" if on.on_edges else "spins"
     configurations, size = digits(on.sites(model.graph), on.base), on.size(model.graph)
     for state, transitions in zip(written.states, written.matrix.dense(), strict=True):
@@ -212,7 +212,7 @@ def test_wolff_opens_edges_with_chances_finer_than_its_first_comparison():
 def test_wolff_follows_its_matrix_at_a_vertex_of_high_degree():
     star = Model("star:7", beta=[2, 3, 4, 5, "3/2", 6], lam=[2, "1/2", 1, 3, "1/3", 1, "4/5"])
     after = simulate(star, "wolff", runs=100_000, seed=1, keep="spins")
-    assert p_value(numbered(after.spins.T), chain(star, "wolff").matrix.dense()[0]) > LEVEL
+    assert p_value(numbered(after.spins.T), written_out(star, "wolff").matrix.dense()[0]) > LEVEL
 
 
 def colourings():

@@ -13,7 +13,7 @@ from threadpoolctl import threadpool_limits
 from exact.base.errors import InputError, TooLarge, Undecided
 from exact.base.progress import show_progress
 from exact.definitions import four_class
-from exact.definitions.chains import CHAINS, PAPER_CHAINS, chain
+from exact.definitions.chains import CHAINS, PAPER_CHAINS, written_out
 from exact.models.graph import Graph
 from exact.models.model import Model
 from exact.spectra import lanczos, single_site, solvers, swendsen_wang
@@ -65,7 +65,7 @@ def uneven(graph, *, largest=3):
 
 
 def defined_spectrum(model, name):
-    roots = np.sqrt(chain(model, name).matrix.dense())
+    roots = np.sqrt(written_out(model, name).matrix.dense())
     return np.linalg.eigvalsh(roots * roots.T)[::-1]
 
 
@@ -116,7 +116,7 @@ def test_weights_past_the_range_of_doubles(name, coupling, field):
 @settings(max_examples=60)
 @given(model=models(SMALL_GRAPHS, beta=st.sampled_from([3, 2, 1]), lam=st.sampled_from([1, 0.5])))
 def test_the_gap_is_zero_exactly_when_the_moves_leave_pieces(model, name):
-    moves = chain(model, name, arithmetic="rational").matrix.dense() != 0
+    moves = written_out(model, name, arithmetic="rational").matrix.dense() != 0
     assert (gap(model, name) == 0) == (scipy.sparse.csgraph.connected_components(moves)[0] > 1)
 
 
@@ -258,7 +258,7 @@ def test_products_do_not_depend_on_the_threads(build):
 
 def test_scipy_solves_the_poisson_equation_with_the_laplacian():
     model = uneven("cycle:5")
-    defined, laplacian = chain(model, "glauber-ising"), SingleSite(model, "glauber-ising")
+    defined, laplacian = written_out(model, "glauber-ising"), SingleSite(model, "glauber-ising")
     f = np.cos(np.arange(32))
     f -= defined.law @ f
     h = scipy.sparse.linalg.cg(laplacian, laplacian.root * f, rtol=1e-13)[0] / laplacian.root

@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 
 import exact
 from exact.base.numbers import vector
-from exact.definitions.chains import chain
+from exact.definitions.chains import written_out
 from exact.definitions.laws import law
 from exact.models.families import named_graph
 from exact.stein import cube, norms, rigorous_norms
@@ -66,7 +66,7 @@ def test_conditionals_and_derivatives():
 @given(signed)
 def test_the_principal_solution_is_the_series(model):
     f = np.arange(2**model.n) ** 2 % 7
-    glauber = chain(model, "glauber-ising")
+    glauber = written_out(model, "glauber-ising")
     total, power = f - glauber.law @ f, glauber.matrix.dense()
     for _ in range(14):
         total, power = total + power @ total, power @ power
@@ -77,7 +77,7 @@ def test_the_principal_solution_is_the_series(model):
 
 @given(signed)
 def test_the_pseudo_inverse(model):
-    glauber = chain(model, "glauber-ising", arithmetic="rational")
+    glauber = written_out(model, "glauber-ising", arithmetic="rational")
     expected = np.linalg.pinv(np.eye(2**model.n) - glauber.matrix.dense().astype(float), 1e-12)
     assert pseudo_inverse(glauber).astype(float) == pytest.approx(expected, abs=1e-8)
 
@@ -148,7 +148,7 @@ def test_the_monotone_coupling_is_an_optimal_coupling_at_each_vertex(model):
     mu, size = law(model, arithmetic="rational"), 2**model.n
     first, second = np.divmod(np.arange(size**2), size)
     joint = coupled_step(mu, first, second).dense().reshape(-1, size, size)
-    kernel = chain(model, "glauber-ising", arithmetic="rational").matrix.dense()
+    kernel = written_out(model, "glauber-ising", arithmetic="rational").matrix.dense()
     assert (joint >= 0).all()
     assert (joint.sum(axis=2) == kernel[first]).all()
     assert (joint.sum(axis=1) == kernel[second]).all()

@@ -12,7 +12,7 @@ from exact import InputError, Model, TooLarge, mixing, strategies
 from exact.certify import certifiable as base
 from exact.certify import modes, stepping
 from exact.certify.named import certifiable
-from exact.definitions.chains import CHAINS, chain
+from exact.definitions.chains import CHAINS, written_out
 from exact.definitions.states import digits, numbered
 from exact.spectra import methods
 from exact.symmetry import automorphisms, orbits
@@ -47,7 +47,7 @@ def labels_by_brute_force(model, law):
 @pytest.mark.parametrize("dynamics", sorted(ANONYMOUS | UNBIASED, key=str), ids=str)
 @given(few_values(4, 4))
 def test_declared_symmetries_hold_exactly(dynamics, model):
-    written = chain(model, dynamics, arithmetic="rational")
+    written = written_out(model, dynamics, arithmetic="rational")
     maps = declared_maps(model, dynamics)
     on_support = automorphisms.restricted(maps, written.states)
     assert len(on_support) == len(maps)
@@ -57,7 +57,7 @@ def test_declared_symmetries_hold_exactly(dynamics, model):
 @pytest.mark.parametrize("dynamics", sorted(ANONYMOUS, key=str), ids=str)
 @given(few_values(4, 4))
 def test_the_symmetric_gap_is_that_of_the_lumped_matrix(dynamics, model):
-    written = chain(model, dynamics)
+    written = written_out(model, dynamics)
     labels = labels_by_brute_force(model, dynamics.law)[written.states]
     names, firsts = np.unique(labels, return_index=True)
     lumped = written.matrix.dense()[firsts] @ (labels[:, None] == names)

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from exact import textbook
 from exact.base.errors import InputError, Undecided
 from exact.certify.precise import precise_gap
-from exact.definitions.chains import PAPER_CHAINS, chain
+from exact.definitions.chains import PAPER_CHAINS, written_out
 from exact.mixing import mixing_time
 from exact.models.model import Model
 from exact.strategies import graphs, models
@@ -19,7 +19,7 @@ NAMES = st.sampled_from(list(PAPER_CHAINS))
 
 
 def defined(model, name):
-    return chain(model, name, arithmetic="rational")
+    return written_out(model, name, arithmetic="rational")
 
 
 @given(SMALL, NAMES)

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from exact.base.errors import Undecided
-from exact.definitions.chains import chain
+from exact.definitions.chains import written_out
 from exact.models.model import Model
 from exact.spectra import solvers
 from exact.spectra.gaps import gap
@@ -28,7 +28,7 @@ def second_lowest(size, rate):
 
 
 def defined_gap(model, name):
-    p = chain(model, name, arithmetic="rational").matrix.dense()
+    p = written_out(model, name, arithmetic="rational").matrix.dense()
     return second_lowest(len(p), lambda i, j: mpmath.mpf(int(p[i, j].p)) / int(p[i, j].q))
 
 

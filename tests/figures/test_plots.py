@@ -9,7 +9,7 @@ import pytest
 from mpmath import mp
 
 from exact import InputError, Model, TooLarge, Undecided, perfect_samples
-from exact.definitions.chains import chain
+from exact.definitions.chains import written_out
 from exact.spectra.gaps import spectral
 from figures import Context, make, models
 from figures.plot import column, grouped
@@ -23,7 +23,7 @@ def rows_of(name, model, seed=0):
 
 
 def gap_by_definition(model, name):
-    return 1 - np.sort(np.linalg.eigvals(chain(model, name).matrix.dense()).real)[-2]
+    return 1 - np.sort(np.linalg.eigvals(written_out(model, name).matrix.dense()).real)[-2]
 
 
 def test_gaps_at_the_model_itself():
@@ -96,7 +96,7 @@ def test_a_gap_that_cannot_be_computed_loses_only_its_point(monkeypatch):
 
 def test_distances_are_those_of_matrix_powers():
     for name, rows in grouped(rows_of("distance", PATH), "chain").items():
-        walk, true = chain(PATH, name), grouped(rows, "curve")["true"]
+        walk, true = written_out(PATH, name), grouped(rows, "curve")["true"]
         for row in true:
             power = np.linalg.matrix_power(walk.matrix.dense(), row["steps"])
             assert row["distance"] == pytest.approx(abs(power - walk.law).sum(axis=1).max() / 2)
