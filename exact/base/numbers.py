@@ -108,7 +108,10 @@ def is_zero(values: Vector) -> Flags:
     array = np.asarray(values)
     if array.dtype != object:
         return np.asarray(array == 0)
-    zeros = [x == 0 if isinstance(x, _COMPARED) else x.is_zero() for x in array.ravel().tolist()]
+    entries = array.ravel().tolist()
+    if set(map(type, entries)) <= {fmpq, int}:  # Their truth value is far quicker than == 0.
+        return np.asarray(~array.astype(bool))
+    zeros = [x == 0 if isinstance(x, _COMPARED) else x.is_zero() for x in entries]
     return np.array(zeros, dtype=bool).reshape(array.shape)
 
 

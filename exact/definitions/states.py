@@ -32,6 +32,8 @@ def numbered(table: Integers | Flags, base: int = 2) -> Integers:
 
 def product(values: Vector, where: Flags) -> Vector:
     """For each configuration, the product of `values` over the sites that `where` marks."""
+    if values.dtype == object and 2 ** len(values) <= where.shape[1]:
+        return np.asarray(subset_products(values)[numbered(where)])
     result = filled(where.shape[1], 1, like=values)
     for value, marked in zip(values, where, strict=True):
         np.multiply(result, value, out=result, where=marked)

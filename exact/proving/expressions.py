@@ -4,8 +4,11 @@ The leaves are gaps, least and greatest values, and balls. `bound` replaces each
 function on the safe side. Which function is for its caller to say, and to justify.
 """
 
+import math
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import reduce
+from itertools import combinations_with_replacement
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -64,7 +67,7 @@ class Expression:
             raise Undecided("only whole powers of a gap or an extreme can be bounded")
         size = abs(int(exponent.numerator))
         if isinstance(self, Extreme) and all(operand.shown() for operand in self.operands):
-            power: Value = Extreme(self.side, [operand**size for operand in self.operands])
+            power: Value = Extreme(self.side, _monomials(self.operands, size))
         else:
             power = self.field.number(1)
             for _ in range(size):
@@ -203,6 +206,20 @@ def _extreme(side: int, given: tuple[Any, ...]) -> Number:
 
 
 _MOST_COMPARED = 12
+_MOST_MONOMIALS = 400
+
+
+def _monomials(operands: tuple[Value, ...], size: int) -> list[Value]:
+    """Products of that many operands, whose extremes are those of the operands' powers.
+
+    A product of different operands often serves on a whole cell where no one power does.
+    """
+    count = math.comb(len(operands) + size - 1, size)
+    if not size or count > _MOST_MONOMIALS or not all(isinstance(x, Function) for x in operands):
+        return [operand**size for operand in operands]
+    choices = combinations_with_replacement(range(len(operands)), size)
+    most_varied_first = sorted(choices, key=lambda choice: -len(set(choice)))
+    return [reduce(_product, (operands[i] for i in choice)) for choice in most_varied_first]
 
 
 def _is_beyond(side: int, first: Value, second: Value) -> bool:

@@ -10,16 +10,16 @@ import operator
 from collections import Counter
 from collections.abc import Callable, Hashable, Sequence
 from fractions import Fraction
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import count
-from typing import Any
+from typing import Any, NamedTuple
 from weakref import WeakValueDictionary
 
 import numpy as np
 from flint import arb, fmpq, fmpz, fmpz_mpoly_ctx
 
 from exact.base.errors import Undecided
-from exact.base.numbers import Number
+from exact.base.numbers import Floats, Number
 from exact.proving.signs import Polynomial, Signs, Unsettled, at_centre, factored, value_at
 
 type Powers = tuple[tuple[int, int], ...]
@@ -27,8 +27,19 @@ type Powers = tuple[tuple[int, int], ...]
 
 RATIONALS = (int, fmpq, fmpz, Fraction, np.integer)
 _REMEMBERED_TERMS = 4_000_000
+_SAMPLES = 96
 _OVERHEAD = 60
 """The work of one operation besides its terms. A unit of work is about one product of terms."""
+
+
+class Part(NamedTuple):
+    """A polynomial, with its value at the point where its field probes."""
+
+    polynomial: Polynomial
+    probed: int
+
+    def over(self, divisor: int) -> Part:
+        return self if divisor == 1 else Part(self.polynomial / divisor, self.probed // divisor)
 
 
 class Field:
@@ -49,6 +60,7 @@ class Field:
         self.serials = count()
         self._probe = [1009 + 7919 * i**3 for i in range(dimension)]
         self._factor_values: list[int] = []
+        self._factor_samples: dict[int, Floats] = {}
         self._functions: WeakValueDictionary[Hashable, Function] = WeakValueDictionary()
         self._results: dict[Hashable, Function] = {}
         self._remembered = 0
@@ -58,34 +70,58 @@ class Field:
         """A rational as a function."""
         key = int(value.numerator), int(value.denominator)
         if key not in self._results:
-            self._results[key] = self.function(self.ring.constant(1), fmpq(*key))
+            self._results[key] = self.function(self.ring.constant(1), fmpq(*key), probed=1)
         return self._results[key]
 
-    def function(self, numerator: Polynomial, scale: Number = 1, powers: Powers = ()) -> Function:
-        """scale * numerator / powers, in lowest terms."""
+    def function(
+        self,
+        numerator: Polynomial,
+        scale: Number = 1,
+        powers: Powers = (),
+        probed: int | None = None,
+    ) -> Function:
+        """scale * numerator / powers, in lowest terms. `probed` saves evaluating the numerator."""
         if numerator.is_zero() or scale == 0:
-            numerator, scale, powers = self.ring.constant(0), 1, ()
-        else:
-            content = numerator.content() * (1 if numerator.leading_coefficient() > 0 else -1)
-            if content != 1:
-                numerator, scale = numerator / content, scale * content
-        value, kept = self._probed(numerator), []
+            return self.interned(Part(self.ring.constant(0), 0), fmpq(1), ())
+        part = Part(numerator, self._probed(numerator) if probed is None else probed)
+        part, powers = self.cancelled(part, powers)
+        content = int(numerator.content())
+        return self.interned(part.over(content), fmpq(scale) * content, powers)
+
+    def interned(self, part: Part, scale: fmpq, powers: Powers) -> Function:
+        """The one object for a function in lowest terms, whose numerator has no content."""
+        if part.polynomial.leading_coefficient() < 0:
+            part, scale = part.over(-1), -scale
+        made = Function(self, scale, part, powers)
+        known = self._functions.setdefault((int(scale.p), int(scale.q), part.probed, powers), made)
+        return known if known is made or known.polynomial == part.polynomial else made
+
+    def cancelled(self, part: Part, powers: Powers) -> tuple[Part, Powers]:
+        """The numerator and the denominator, without their common factors."""
+        kept = []
         for index, exponent in powers:
-            # Dividing the values at one point is a quick test of whether a factor can divide.
-            while exponent and value % (self._factor_values[index] or 1) == 0:
-                quotient, remainder = divmod(numerator, self.factors[index])
-                if not remainder.is_zero():
-                    break
-                if quotient.leading_coefficient() < 0:
-                    quotient, scale = -quotient, -scale
-                numerator, value, exponent = quotient, self._probed(quotient), exponent - 1
+            while exponent and (quotient := self._quotient(part, index)):
+                part, exponent = quotient, exponent - 1
             if exponent:
                 kept.append((index, exponent))
-        made = Function(self, fmpq(scale), numerator, tuple(kept))
-        known = self._functions.setdefault(
-            (int(made.scale.p), int(made.scale.q), value, *kept), made
-        )
-        return known if known.polynomial == numerator else made
+        return part, tuple(kept)
+
+    def _quotient(self, part: Part, index: int) -> Part | None:
+        """Dividing the values at one point is a quick test of whether a factor can divide."""
+        divisor = self._factor_values[index]
+        if divisor and part.probed % divisor:
+            return None
+        quotient, remainder = divmod(part.polynomial, self.factors[index])
+        if not remainder.is_zero():
+            return None
+        return Part(quotient, part.probed // divisor if divisor else self._probed(quotient))
+
+    def expanded(self, part: Part, powers: Powers) -> Part:
+        """A numerator times a denominator."""
+        if not powers:
+            return part
+        probed = math.prod(self._factor_values[index] ** k for index, k in powers)
+        return Part(self.times(part.polynomial, self.product(powers)), part.probed * probed)
 
     def product(self, powers: Powers) -> Polynomial:
         """A denominator, multiplied out."""
@@ -114,20 +150,39 @@ class Field:
 
     def reciprocal(self, function: Function) -> Function:
         """Only of a function that is shown to be 0 nowhere on the cell."""
-        polynomial = function.polynomial
-        if polynomial.is_zero():
+        if function.polynomial.is_zero():
             raise ZeroDivisionError("division by a function that is 0 here")
-        evident = self.signs.evident(polynomial, strict=True)
-        scale, factors = factored(polynomial)
-        powers = []
+        rest, powers = function.part, Counter[int]()
+        for index in range(len(self.factors)):
+            while quotient := self._quotient(rest, index):
+                rest = quotient
+                powers[index] += 1
+        evident = self.signs.evident(rest.polynomial, strict=True)
+        scale, factors = factored(rest.polynomial)
         for factor, exponent in factors:
             sign = (1 if at_centre(factor) > 0 else -1) if evident else self.signs.of(factor, True)
             if not sign:
                 raise Unsettled(factor)
             scale *= sign**exponent
-            powers.append((self._numbered(sign * factor), int(exponent)))
-        top = self.product(function.powers)
-        return self.function(top, 1 / (scale * function.scale), tuple(sorted(powers)))
+            powers[self._numbered(sign * factor)] += exponent
+        top = self.expanded(Part(self.ring.constant(1), 1), function.powers)
+        return self.interned(top, 1 / (scale * function.scale), tuple(sorted(powers.items())))
+
+    def sampled(self, polynomial: Polynomial) -> Floats:
+        """In doubles, at points of the cell that are the same on every run."""
+        return _in_doubles(polynomial, self._sample_logs)
+
+    def sampled_factor(self, index: int) -> Floats:
+        if index not in self._factor_samples:
+            self._factor_samples[index] = self.sampled(self.factors[index])
+        return self._factor_samples[index]
+
+    @cached_property
+    def _sample_logs(self) -> Floats:
+        logs = _logs_of_points(self.ring.nvars())
+        for polynomial, sign in self.signs.assumed:
+            logs = logs[:, np.sign(_in_doubles(polynomial, logs)) == sign]
+        return logs
 
     def _numbered(self, factor: Polynomial) -> int:
         if factor not in self.factors:
@@ -138,6 +193,19 @@ class Field:
     def _probed(self, polynomial: Polynomial) -> int:
         self.spend(len(polynomial) * len(self._probe) // 2)
         return int(polynomial(*self._probe)) if self._probe else at_centre(polynomial)
+
+
+@cache
+def _logs_of_points(dimension: int) -> Floats:
+    """A column for each point, whose coordinates range from about 1/1000 to 1000."""
+    return np.random.default_rng(0).uniform(-7, 7, (dimension, _SAMPLES))
+
+
+def _in_doubles(polynomial: Polynomial, logs: Floats) -> Floats:
+    exponents = np.array(polynomial.monoms(), float).reshape(len(polynomial), len(logs))
+    coefficients = np.array([arb(number) for number in polynomial.coeffs()], float)
+    with np.errstate(all="ignore"):
+        return np.asarray(coefficients @ np.exp(exponents @ logs))
 
 
 def common_denominator(denominators: Sequence[Powers]) -> Powers:
@@ -151,7 +219,10 @@ def common_denominator(denominators: Sequence[Powers]) -> Powers:
 def multiplied(first: Powers, second: Powers) -> Powers:
     if not (first and second):
         return first or second
-    return tuple(sorted((Counter(dict(first)) + Counter(dict(second))).items()))
+    total = dict(first)
+    for index, exponent in second:
+        total[index] = total.get(index, 0) + exponent
+    return tuple(sorted(total.items()))
 
 
 def divided(whole: Powers, part: Powers) -> Powers:
@@ -162,16 +233,23 @@ def divided(whole: Powers, part: Powers) -> Powers:
 def _plus(a: Function, b: Function) -> Function:
     field, powers = a.field, common_denominator([a.powers, b.powers])
     unit = math.lcm(int(a.scale.q), int(b.scale.q))
-    first, second = (
-        field.times(x.polynomial, field.product(divided(powers, x.powers))) * (x.scale * unit).p
-        for x in (a, b)
-    )
-    return field.function(first + second, fmpq(1, unit), powers)
+    first, second = (field.expanded(x.part, divided(powers, x.powers)) for x in (a, b))
+    c, d = int((a.scale * unit).p), int((b.scale * unit).p)
+    numerator = first.polynomial * c + second.polynomial * d
+    return field.function(numerator, fmpq(1, unit), powers, first.probed * c + second.probed * d)
 
 
 def _times(a: Function, b: Function) -> Function:
-    numerator = a.field.times(a.polynomial, b.polynomial)
-    return a.field.function(numerator, a.scale * b.scale, multiplied(a.powers, b.powers))
+    """Each is in lowest terms, so a numerator can only cancel with the other's denominator."""
+    field = a.field
+    if a.polynomial.is_zero() or b.polynomial.is_zero():
+        return field.number(0)
+    (first, below_b), (second, below_a) = (
+        field.cancelled(a.part, b.powers),
+        field.cancelled(b.part, a.powers),
+    )
+    product = Part(field.times(first.polynomial, second.polynomial), first.probed * second.probed)
+    return field.interned(product, a.scale * b.scale, multiplied(below_a, below_b))
 
 
 def _minus(a: Function, b: Function) -> Function:
@@ -219,8 +297,9 @@ class Function:
     there is none, the prover splits the cell and runs the statement again on each part.
     """
 
-    def __init__(self, field: Field, scale: fmpq, polynomial: Polynomial, powers: Powers) -> None:
-        self.field, self.scale, self.polynomial, self.powers = field, scale, polynomial, powers
+    def __init__(self, field: Field, scale: fmpq, part: Part, powers: Powers) -> None:
+        self.field, self.scale, self.part, self.powers = field, scale, part, powers
+        self.polynomial = part.polynomial
         self.serial = next(field.serials)
         self._shown: dict[bool, bool] = {}
 
@@ -236,6 +315,14 @@ class Function:
     @cached_property
     def reciprocal(self) -> Function:
         return self.field.reciprocal(self)
+
+    @cached_property
+    def samples(self) -> Floats:
+        """Its values at the field's sample points. They guide a search, and decide nothing."""
+        field = self.field
+        with np.errstate(all="ignore"):
+            bottom = math.prod(field.sampled_factor(index) ** k for index, k in self.powers)
+            return float(arb(self.scale)) * field.sampled(self.polynomial) / bottom
 
     def is_zero(self) -> bool:
         """Whether this is the zero function. One that is not may be 0 at some inner points.

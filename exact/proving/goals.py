@@ -16,6 +16,7 @@ from flint import fmpq
 
 from exact.proving.budget import Meter
 from exact.proving.cells import Cell
+from exact.proving.choices import Key, promising
 from exact.proving.estimates import MAX_DENSE_STATES, Probe, site_counts, site_values, whole_numbers
 from exact.proving.expressions import (
     ABOVE,
@@ -37,8 +38,6 @@ from exact.proving.gaps import SHORTCUT, Gap, comparison_of, floor_of, stand_in
 from exact.proving.shortcuts import shortcut
 from exact.proving.signs import Polynomial, label, value_at, written
 from exact.proving.subdivision import Coordinates, Failure, subdivide
-
-type Key = tuple[int, int]
 
 _ATTEMPTS = 64
 _FEW_SOURCES = 3
@@ -161,7 +160,7 @@ class CellProver:
                 lower.append(leaf)
             elif (id(leaf), side) not in picked:
                 options[id(leaf), side] = self._options(leaf)
-        for choice in islice(product(*options.values()), _ATTEMPTS):
+        for choice in islice(promising(margin, picked, options), _ATTEMPTS):
             hints = dict(zip(options, choice, strict=True))
             with suppress(Unbounded):
                 if (floors := self._attempt(margin, strict, picked | hints, lower)) is not None:

@@ -94,6 +94,8 @@ def factored(polynomial: Polynomial) -> tuple[int, list[tuple[Polynomial, int]]]
     if polynomial.is_constant():
         return at_centre(polynomial), []
     content, factors = fmpq_mpoly(polynomial, fmpq_mpoly_ctx.get(ring.names())).factor()
+    if [power for _, power in factors] == [1]:
+        return int(content), [(polynomial / int(content), 1)]
     terms = [({powers: c.p for powers, c in factor.terms()}, power) for factor, power in factors]
     return int(content), [(ring.from_dict(whole), int(power)) for whole, power in terms]
 

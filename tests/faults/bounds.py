@@ -23,6 +23,7 @@ SHARED = {
     "feng_guo_wang.bounds.any_field_gap_bound": "lemma-6.2",
     "feng_guo_wang.bounds.swendsen_wang_mixing_bound": "thm-1.1",
     "feng_guo_wang.bounds.glauber_mixing_bound": "thm-6.3",
+    "feng_guo_wang.bounds.glauber_relaxation_bound": "thm-6.3",
     "feng_guo_wang.bounds.marginal_floor": "remark-5.2/from-thm-2.5",
     "feng_guo_wang.bounds.influence_ceiling": "lemma-5.4",
     "feng_guo_wang.bounds.tensorisation_constant": "remark-5.2/from-thm-2.5 thm-2.5",

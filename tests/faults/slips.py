@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 INEQUALITIES = {"at_most", "at_least", "less"}
 _MISTAKEN_FOR = {"min": "max", "max": "min", "n": "m", "m": "n"}
+_MISTAKEN_FOR |= {"minimum": "max", "maximum": "min"}
 _MISTAKEN_FOR |= {"p_cluster": "p_subgraph", "p_subgraph": "p_cluster", "eta": "lam"}
 _TAKE_SIZES = {"Matrix.from_map", "distinct_values", "np.arange", "np.identity", "range", "sum_by"}
 _WRONG_OPERATOR = {ast.Pow: ast.Mult, ast.Add: ast.Sub, ast.Sub: ast.Add}
@@ -41,7 +42,7 @@ def slips(node: ast.AST) -> Iterator[tuple[ast.expr, ast.expr]]:
             return  # This only makes an array rational.
         case ast.BinOp(left, operator, right):
             yield from ((node, wrong) for wrong in _wrong_operations(left, operator, right))
-        case ast.Call(ast.Name("min" | "max" as name), arguments):
+        case ast.Call(ast.Name("min" | "max" | "minimum" | "maximum" as name), arguments):
             yield node, ast.Call(ast.Name(_MISTAKEN_FOR[name]), arguments)
         case ast.Call(ast.Name("fmpq"), [top, ast.Constant(int(bottom))]):
             yield node, ast.Call(node.func, [top, ast.Constant(bottom + 1)])

@@ -147,13 +147,13 @@ def test_free_variables_count_only_where_some_values_meet_the_hypotheses():
     assert free(identity, Hypothesis("three edges", lambda x: x.m == 3)).instances == 1
 
 
-def test_a_fact_that_is_true_only_of_most_parameters_does_not_hold():
-    assert free(lambda x: true(all(x.eta != 0), "eta")).verdict == "undecided"
-    assert free(lambda x: true(not any(x.lam == 1), "lambda")).verdict == "undecided"
+def test_a_fact_that_is_true_only_of_most_parameters_fails():
+    assert free(lambda x: true(all(x.eta != 0), "eta")).verdict == "fails"
+    assert free(lambda x: true(not any(x.lam == 1), "lambda")).verdict == "fails"
 
 
 def test_a_witness_against_an_identity_meets_the_hypotheses():
     true_there = free(lambda x: equal(x.eta, 0), NO_FIELD)
-    assert (true_there.verdict, "free variables" in true_there.reason) == ("undecided", True)
+    assert (true_there.verdict, list(true_there.evidence)) == ("holds", ["symbolic"])
     false_there = free(lambda x: equal(x.eta, 1), NO_FIELD)
     assert (false_there.verdict, false_there.witness["lambda"]) == ("fails", "1")

@@ -9,7 +9,8 @@ from verify.language.comparison import Status, at_most, equal, true
 from verify.language.declaration import Pin, claim
 from verify.running.judge import Judge
 from verify.sweeps.cases import Point
-from verify.sweeps.model_cases import GraphCase, on
+from verify.sweeps.free_cases import FreeCase, Region
+from verify.sweeps.model_cases import on
 
 X, Y = variables("xy")
 THIRD = arb(1) / 3
@@ -58,8 +59,9 @@ def test_only_a_violated_identity_is_tried_at_rational_points():
     def twice(x, factor=1):
         return at_most(2, 1) if hasattr(x, "model") else equal(x.beta, factor * x.beta)
 
-    assert judged(twice, GraphCase("path:2")).status is Status.HOLDS
-    assert judged(twice, GraphCase("path:2"), factor=2).evidence == "symbolic"
+    edge = FreeCase("path:2", Region(), as_identity=True)
+    assert judged(twice, edge).status is Status.HOLDS
+    assert judged(twice, edge, factor=2).evidence == "exact"
 
 
 @pytest.mark.parametrize(

@@ -96,7 +96,7 @@ def test_a_planted_fault_turns_the_run_red(tmp_path, fault):
 @pytest.mark.parametrize(
     "name",
     [
-        "bounds.cluster_gap_bound: max(x.lam) -> min(x.lam)",
+        "bounds.edge_margin: maximum(x.p_subgraph) -> min(x.p_subgraph)",
         "bounds.any_field_gap_bound: x.m ** 2 -> x.m * 2",
         "bounds.effective_size: max(x.lam) -> min(x.lam)",
     ],

@@ -2,7 +2,8 @@
 
 The evidence follows from the numbers that were compared: rational functions are symbolic, rationals
 exact, balls certified and doubles numeric. Each side is a number, an array or a `Matrix`; arrays
-are compared entry by entry, and the worst entry is kept.
+are compared entry by entry, and the worst entry is kept. Numbers on one of the prover's cells are
+left for it to compare.
 """
 
 import math
@@ -19,6 +20,7 @@ from exact.base.numbers import Number, Vector, is_zero
 from exact.base.precision import working_bits
 from exact.base.symbolic import RationalFunction
 from exact.certify.algebraic import Algebraic
+from exact.proving import Expression, Function
 from verify.language.sides import aligned, plain
 from verify.language.verdicts import Evidence, weakest
 
@@ -46,7 +48,7 @@ class Status(IntEnum):
 
 _SIGNS_ALLOWED = {"=": (0,), "<=": (-1, 0), "<": (-1,)}
 _EXACTLY: dict[str, Callable[[Vector, Vector], Any]] = {
-    "=": lambda a, b: is_zero(a - b),
+    "=": lambda a, b: a == b if _types(a) | _types(b) <= {fmpq, int} else is_zero(a - b),
     "<=": np.less_equal,
     "<": np.less,
 }
@@ -69,6 +71,8 @@ class Comparison:
     """The tolerance, false-alarm rate or trusted fact that the evidence rests on."""
     is_main: bool = False
     """Whether it has a trivial bound. If any comparison has, only those decide what is vacuous."""
+    is_pending: bool = False
+    """Whether it is left to the prover. Then `left` and `right` hold every entry."""
 
     def __bool__(self) -> bool:
         """`first and second`, or `all(...)` of comparisons, would drop a violated one."""
@@ -108,7 +112,7 @@ def at_most(
     True
     """
     comparison = _compare(small, "<=", large, label, scale)
-    if trivially is not None:
+    if trivially is not None and not comparison.is_pending:
         comparison = _as_bound(comparison, _cannot_fail(trivially, "<=", large))
     return replace(comparison, vacuous=True) if vacuous else comparison
 
@@ -127,7 +131,7 @@ def at_least(
     `trivially` is the least that `large` could be, such as 0 for a gap. See `at_most`.
     """
     comparison = at_most(small, large, label, vacuous=vacuous, scale=scale)
-    if trivially is not None:
+    if trivially is not None and not comparison.is_pending:
         comparison = _as_bound(comparison, _cannot_fail(small, "<=", trivially))
     return comparison
 
@@ -135,7 +139,7 @@ def at_least(
 def less(small: Any, large: Any, label: str = "", *, trivially: Any = None) -> Comparison:
     """small < large. Sides that cannot be told apart are undecided. See `at_most`."""
     comparison = _compare(small, "<", large, label, 0)
-    if trivially is not None:
+    if trivially is not None and not comparison.is_pending:
         comparison = _as_bound(comparison, _cannot_fail(trivially, "<", large))
     return comparison
 
@@ -170,6 +174,8 @@ def _cannot_fail(left: Any, relation: str, right: Any) -> bool:
     if any(isinstance(side, float) and math.isinf(side) for side in (left, right)):
         return False
     lefts, rights, _ = aligned(left, right)
+    if _is_for_the_prover(_types(lefts) | _types(rights)):
+        return False
     return not lefts.size or Status.VIOLATED not in _statuses(lefts, relation, rights, 0)
 
 
@@ -193,8 +199,12 @@ def _compare(left: Any, relation: str, right: Any, label: str, scale: float) -> 
     lefts, rights, locate = aligned(left, right)
     if not lefts.size:
         return Comparison(Status.HOLDS, Evidence.EXACT, label, vacuous=True)
+    types = _types(lefts) | _types(rights)
+    if _is_for_the_prover(types):
+        goal = label, lefts, relation, rights
+        return Comparison(Status.UNDECIDED, Evidence.SYMBOLIC, *goal, is_pending=True)
     statuses = _statuses(lefts, relation, rights, scale)
-    evidence, terms = _evidence(_types(lefts) | _types(rights)), ""
+    evidence, terms = _evidence(types), ""
     if evidence is Evidence.NUMERIC:
         lefts, rights = _doubles(lefts)[0], _doubles(rights)[0]
         terms = f"relative tolerance {TOLERANCE:g}"
@@ -213,6 +223,11 @@ def _compare(left: Any, relation: str, right: Any, label: str, scale: float) -> 
 
 def _types(values: Vector) -> frozenset[type]:
     return frozenset(map(type, values) if values.dtype == object else [float])
+
+
+@cache
+def _is_for_the_prover(types: frozenset[type]) -> bool:
+    return any(issubclass(kind, Function | Expression) for kind in types)
 
 
 @cache

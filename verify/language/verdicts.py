@@ -10,6 +10,7 @@ class Evidence(StrEnum):
 
     DERIVED = "derived"
     SYMBOLIC = "symbolic"
+    PARAMETRIC = "parametric"
     EXACT = "exact"
     CERTIFIED = "certified"
     NUMERIC = "numeric"
@@ -50,7 +51,9 @@ class Verdict(StrEnum):
 MEANINGS = {
     Evidence.DERIVED: "For every real value in the stated domain. SymPy checks each identity and "
     "each sign condition; the few facts of calculus that are trusted are listed with the claim.",
-    Evidence.SYMBOLIC: "An identity of polynomials in all the parameters, on each graph counted.",
+    Evidence.SYMBOLIC: "An identity or inequality that is proved for every value of every edge's "
+    "and vertex's parameter, on each graph counted.",
+    Evidence.PARAMETRIC: "The same with fewer free parameters, which the coverage names.",
     Evidence.EXACT: "Rational or algebraic arithmetic, on each instance counted.",
     Evidence.CERTIFIED: "Rigorous enclosures, on each instance counted.",
     Evidence.NUMERIC: "Floating point with a stated tolerance, or two enclosures that agree too "

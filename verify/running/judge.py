@@ -2,26 +2,33 @@
 
 import traceback
 import warnings
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
+from functools import partial
+from itertools import chain, islice
 from typing import Any
 
 import numpy as np
 from flint import arb, fmpq
 
+from exact import proving
 from exact.base.errors import InputError, TooLarge
 from exact.base.numbers import Number
 from exact.base.precision import working_precision
 from exact.base.symbolic import RationalFunction
 from verify.language.comparison import Comparison, Measurement, Status, as_ball
-from verify.language.declaration import Claim, Pin
+from verify.language.declaration import Claim, Decoy, Pin
 from verify.language.verdicts import Evidence, weakest
 from verify.result import Finding
-from verify.sweeps.cases import Case, Effort
-from verify.sweeps.hypotheses import examples, unasked
+from verify.running.proofs import Proof, around
+from verify.sweeps.cases import Case, Effort, shared
+from verify.sweeps.free_cases import FreeCase
+from verify.sweeps.hypotheses import Hypothesis, examples, first_unmet
 
 _SHORT = 40
+_EXAMPLES = 3
+_LEADS = 6
 
 
 @dataclass(frozen=True)
@@ -50,27 +57,79 @@ class Judge:
 
     def outcome(self, claim: Claim, case: Case, changes: Mapping[str, Any] = {}) -> Outcome:
         """A rigorous outcome where one is in reach. `changes` are a decoy's keywords."""
+        if isinstance(case, FreeCase):
+            return self._for_all_values(claim, case, changes)
         outcome = self.attempt(claim, case, Effort.CERTIFIED, changes)
         if outcome.status in (Status.TIED, Status.UNDECIDED) and not outcome.problem:
             # Exact gaps are algebraic numbers, which not every formula can take.
             refined = self.attempt(claim, case, Effort.EXACT, changes)
             outcome = outcome if refined.problem else refined
-        if outcome.status is Status.VIOLATED and not changes:
-            return self._at_an_example(claim, case, outcome)
         return outcome
 
-    def _at_an_example(self, claim: Claim, case: Case, violated: Outcome) -> Outcome:
-        """Free variables ignore a hypothesis on the parameters, so a witness has to meet it."""
-        concrete = (self.outcome(claim, example) for example in examples(claim.assumes, case))
-        if witness := next((o for o in concrete if o.status is Status.VIOLATED), None):
-            return witness
-        if ignored := unasked(claim.assumes, case):
-            problem = (
-                f"it is no identity on {case}, but it needs {ignored[0].text}, which cannot be "
-                "imposed on free variables; check it over Models()"
-            )
-            return Outcome(Status.UNDECIDED, problem=problem)
-        return violated
+    def _for_all_values(self, claim: Claim, case: FreeCase, changes: Mapping[str, Any]) -> Outcome:
+        """A proof, or a violation by a model. One model shows whether the bound says anything."""
+        if case.as_identity:
+            identity = self.attempt(claim, case, Effort.CERTIFIED, changes)
+            if identity.status is Status.HOLDS:
+                return identity
+        is_vacuous = True
+        for example in islice(examples(claim.assumes, case), _EXAMPLES):
+            found = self.outcome(claim, example, changes)
+            if found.status is Status.VIOLATED or found.problem:
+                return found
+            if not (is_vacuous := found.vacuous):
+                break
+        proof = self._proof(claim, case, claim.assumes, changes)
+        try:
+            with working_precision(Effort.CERTIFIED.value):
+                attempt = proof.attempt()
+            if attempt.verdict != "proved":
+                return self._without_proof(claim, case, changes, attempt)
+        except Exception as error:
+            return _crashed(error, case)
+        if not attempt.goals:
+            return Outcome(Status.HOLDS)
+        evidence = Evidence.PARAMETRIC if case.region.uniform else Evidence.SYMBOLIC
+        return Outcome(Status.HOLDS, evidence, is_vacuous, terms=tuple(sorted(proof.terms)))
+
+    def _without_proof(
+        self, claim: Claim, case: FreeCase, changes: Mapping[str, Any], attempt: proving.Outcome
+    ) -> Outcome:
+        """Only the check itself, on a model that meets the hypotheses, can refute a claim."""
+        leads = [lead for region in attempt.left for lead in region.leads][:_LEADS]
+        suspects = map(case.at, [attempt.witness] if attempt.witness else leads)
+        for x in chain(suspects, examples(claim.assumes, case)):
+            if not first_unmet(claim.assumes, x):
+                found = self.outcome(claim, x, changes)
+                if found.status is Status.VIOLATED:
+                    return found
+        reason = f"the step {attempt.label!r} fails, at a point where the claim itself does not"
+        if attempt.left:
+            reason = f"{attempt.left[0].reason}, for {attempt.left[0].text}"
+        return Outcome(Status.UNDECIDED, problem=f"it is not proved on {case}: {reason}")
+
+    def _proof(
+        self,
+        claim: Claim,
+        case: FreeCase,
+        hypotheses: Sequence[Hypothesis],
+        changes: Mapping[str, Any],
+    ) -> Proof:
+        check = partial(_yielded, claim, changes=changes)
+        return Proof(case, check, hypotheses, f"{self._seed} {claim.id}")
+
+    def unproved(self, claim: Claim, decoy: Decoy, refuted: Outcome) -> Outcome:
+        """The decoy's outcome on its model, unless the prover accepts a region around that."""
+        for case, hypotheses in around(claim, decoy):
+            try:
+                with working_precision(Effort.CERTIFIED.value):
+                    attempt = self._proof(claim, case, hypotheses, decoy.changes).attempt()
+            except Exception as error:
+                return _crashed(error, case)
+            if attempt.verdict == "proved":
+                problem = f"the decoy '{decoy.what}' is proved on {case}"
+                return Outcome(Status.UNDECIDED, problem=problem)
+        return refuted
 
     def attempt(
         self, claim: Claim, case: Case, effort: Effort, changes: Mapping[str, Any] = {}
@@ -157,7 +216,12 @@ def _finding(comparison: Comparison, x: Case) -> Finding:
     entry = f"entry {', '.join(map(str, comparison.entry))}" if comparison.entry else ""
     label = ", ".join(filter(None, [comparison.label, entry]))
     left, right = _spelled(comparison.left), _spelled(comparison.right)
-    return Finding(str(x), x.witness(), label, left, comparison.relation, right)
+    return Finding(*_described(x), label, left, comparison.relation, right)
+
+
+@shared
+def _described(x: Case) -> tuple[str, dict[str, Any]]:
+    return str(x), x.witness()
 
 
 def _spelled(number: Number) -> str:

@@ -33,13 +33,22 @@ class _Task:
     claims: list[str | Claim]
     case: Case | None
     seed: int
+    with_proofs: bool = False
+    """Whether the prover was used on the claim, and so must fail on its decoys."""
 
     def run(self) -> _Answer:
         claims = [built_in()[c] if isinstance(c, str) else c for c in self.claims]
         if self.case is None:
-            return _Answer([], run_controls(claims[0]))
+            return _Answer([], self._controls(claims[0]))
         judge = Judge(self.seed)
         return _Answer([judge.outcome(claim, self.case) for claim in claims], None)
+
+    def _controls(self, claim: Claim) -> Controls:
+        controls = run_controls(claim)
+        if not self.with_proofs:
+            return controls
+        pairs = zip(claim.decoys, controls.decoys, strict=True)
+        return replace(controls, decoys=[Judge().unproved(claim, *pair) for pair in pairs])
 
     def name(self) -> str:
         ids = (claim if isinstance(claim, str) else claim.id for claim in self.claims)
@@ -51,8 +60,14 @@ def judge_all(
 ) -> tuple[dict[tuple[Claim, str], Outcome], dict[Claim, Controls]]:
     """The outcome for each claim and key of a case, and the controls of each claim."""
     groups = [*_sharing_a_case(plans), *(([plan.claim], None) for plan in plans)]
+    proved = {plan.claim for plan in plans if any(case.is_free for case in plan.cases)}
     tasks = (
-        _Task([c.id if built_in().get(c.id) is c else c for c in claims], case, seed)
+        _Task(
+            [c.id if built_in().get(c.id) is c else c for c in claims],
+            case,
+            seed,
+            claims[0] in proved,
+        )
         for claims, case in groups
     )
     if workers.jobs is None and len(groups) <= _TOO_FEW_TO_SPREAD:

@@ -3,7 +3,7 @@
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from functools import cache
 from random import Random
 from typing import Any
@@ -13,10 +13,12 @@ from exact.base.numbers import MAX_EXPONENT, rational
 from exact.models.families import atlas, named_graph
 from exact.models.graph import Graph
 from exact.models.model import Model
+from exact.proving import Interval
 from verify.sweeps.cases import Case, Point
+from verify.sweeps.free_cases import FreeCase, Region
 from verify.sweeps.hypotheses import CONSISTENT_FIELDS, FERROMAGNETIC, Hypothesis, first_unmet
 from verify.sweeps.levels import LEVELS, Level
-from verify.sweeps.model_cases import GraphCase, ModelCase
+from verify.sweeps.model_cases import ModelCase
 from verify.sweeps.settings import settings
 
 LARGER_GRAPHS = ("cycle:6", "star:7", "grid:2x4", "complete:6", "petersen", "grid:2x7")
@@ -112,18 +114,57 @@ class Models(Sweep):
 
 @dataclass(frozen=True)
 class AllParameters(Sweep):
-    """Every small graph with a free variable for each parameter. For identities only."""
+    """Every small graph with a free variable for each parameter, for identities and inequalities.
+
+    `size`, `room` and `limit` are as in `Models`. `beta` and `lam` are the intervals of the
+    variables. With `uniform` there is one beta and one lambda, and the evidence is `parametric`.
+    A costly proof takes `fewer_vertices` than the level allows, or gives the most `edges` for each
+    level. An identity is quicker without a domain, so that is tried first unless `as_identity` is
+    false.
+    """
 
     size: Size = EDGE_SETS
     room: float = 1
     limit: int = 2**10
+    _: KW_ONLY
+    beta: Interval = Region.beta
+    lam: Interval = Region.lam
+    uniform: bool = False
+    fewer_vertices: int = 0
+    edges: tuple[int, int, int] | None = None
+    as_identity: bool = True
+
+    @property
+    def region(self) -> Region:
+        return Region(self.beta, self.lam, self.uniform)
 
     def cases(self, level: Level, seed: int) -> Iterable[Case]:
-        budget = min(level.states * self.room, self.limit)
-        return (GraphCase(g) for g in atlas(level.symbolic_vertices) if self.size.of(g) <= budget)
+        as_identity = self.as_identity and not self.uniform
+        levels = [level, *(each for each in LEVELS.values() if each.states < level.states)]
+        graphs = (g for g in atlas(level.symbolic_vertices) if self._takes(g, levels))
+        return (FreeCase(graph, self.region, as_identity=as_identity) for graph in graphs)
 
-    def describe(self, cases: Sequence[GraphCase], level: Level) -> str:
-        return f"all parameters on {_share_of_atlas([case.graph for case in cases])}"
+    def _takes(self, graph: Graph, levels: Iterable[Level]) -> bool:
+        return any(self._fits(graph, level) for level in levels)
+
+    def _fits(self, graph: Graph, level: Level) -> bool:
+        if graph.n > level.symbolic_vertices - self.fewer_vertices:
+            return False
+        if self.edges:
+            return graph.m <= self.edges[list(LEVELS).index(level.name)]
+        return self.size.of(graph) <= min(level.states * self.room, self.limit)
+
+    def describe(self, cases: Sequence[FreeCase], level: Level) -> str:
+        return f"{self.region} on {_share_of_atlas([case.graph for case in cases])}"
+
+    def adopt(self, model: Model, level: Level) -> Case:
+        """A model that the sweep could stand for, so that its witnesses can be replayed."""
+        if not self._takes(model.graph, LEVELS.values()):
+            raise InputError("is checked for all parameters, on smaller graphs only")
+        case = ModelCase(nearest_rational(model))
+        if not self.region.contains(case):
+            raise InputError(f"is about {self.region}, and your model is not among them")
+        return case
 
 
 IDENTITY = (AllParameters(), Models(room=16, larger_room=2, settings=1))

@@ -30,6 +30,9 @@ class Case(ABC):
     `rng` gives a check its random numbers: they depend on the seed, the claim and the case alone.
     """
 
+    is_free = False
+    """Whether it stands for all values of its parameters."""
+
     def __init__(self) -> None:
         self.effort = Effort.CERTIFIED
         self.rng = Random(0)

@@ -2,21 +2,18 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from random import Random
 from typing import Any
 
 from verify.sweeps.cases import Case
-from verify.sweeps.model_cases import GraphCase, ModelCase
-from verify.sweeps.settings import settings
-
-_SETTINGS_TRIED = 14
+from verify.sweeps.model_cases import GraphCase
 
 
 @dataclass(frozen=True)
 class Hypothesis:
     """`text` completes "needs ...". `test` is given the case.
 
-    One about the parameters cannot be asked of free variables, and is asked of `examples`.
+    One about the parameters is imposed on free variables by the prover, and has to be met by one of
+    their `examples`.
     """
 
     text: str
@@ -25,29 +22,24 @@ class Hypothesis:
 
 
 def first_unmet(hypotheses: Iterable[Hypothesis], case: Case) -> Hypothesis | None:
-    asked = (h for h in hypotheses if not unasked([h], case))
+    """Of those that the case can answer: free variables say nothing of the parameters."""
+    is_free = case.is_free or type(case) is GraphCase
+    asked = (h for h in hypotheses if not (is_free and h.about_parameters))
     return next((hypothesis for hypothesis in asked if not hypothesis.test(case)), None)
-
-
-def unasked(hypotheses: Iterable[Hypothesis], case: Case) -> list[Hypothesis]:
-    """Those that the case cannot answer, because its parameters are free variables."""
-    return [h for h in hypotheses if h.about_parameters] if type(case) is GraphCase else []
 
 
 def admits(hypotheses: Sequence[Hypothesis], case: Case) -> bool:
     """Whether the case meets them or, if it has free variables, some values of those do."""
     if first_unmet(hypotheses, case):
         return False
-    return not unasked(hypotheses, case) or next(examples(hypotheses, case), None) is not None
+    if case.is_free and any(hypothesis.about_parameters for hypothesis in hypotheses):
+        return next(examples(hypotheses, case), None) is not None
+    return True
 
 
 def examples(hypotheses: Sequence[Hypothesis], case: Case) -> Iterator[Case]:
     """Concrete cases that meet the hypotheses, if `case` stands for many."""
-    candidates = list(case.specialisations())
-    if isinstance(case, GraphCase) and unasked(hypotheses, case):
-        models = (setting(case.graph, Random(0)) for setting in settings(_SETTINGS_TRIED))
-        candidates += map(ModelCase, models)
-    return (candidate for candidate in candidates if not first_unmet(hypotheses, candidate))
+    return (x for x in case.specialisations() if not first_unmet(hypotheses, x))
 
 
 FERROMAGNETIC = Hypothesis("beta > 1 on every edge", lambda x: all(x.beta > 1))

@@ -2,10 +2,9 @@
 
 import copy
 import json
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from random import Random
 from typing import Any, Self
 
 from flint import arb
@@ -26,7 +25,6 @@ from exact.models.sources import as_graph
 from exact.spectra.gaps import gap
 from exact.theory.quantities import entropy_contraction, spectral_independence
 from verify.sweeps.cases import Case, Effort, shared, short
-from verify.sweeps.settings import uneven
 from verify.sweeps.whole import Whole, plain_graph
 
 FLOAT_GAP_ERROR = 1e-10
@@ -34,7 +32,7 @@ _MAX_SPELLED_SITES = 200
 
 
 class GraphCase(Case):
-    """A graph whose parameters are free variables. What holds here holds for all their values."""
+    """A graph and its laws. Unless a subclass gives them values, the parameters are variables."""
 
     def __init__(self, graph: Any) -> None:
         super().__init__()
@@ -83,9 +81,6 @@ class GraphCase(Case):
 
     def witness(self) -> dict[str, Any]:
         return {"vertices": list(range(self.n)), "edges": self.graph.edges.tolist()}
-
-    def specialisations(self) -> Iterable[Case]:
-        return (ModelCase(uneven(self.graph, Random(attempt))) for attempt in range(3))
 
     @property
     def cost(self) -> float:
@@ -243,9 +238,6 @@ class ModelCase(GraphCase):
 
     def replay_options(self) -> list[str]:
         return ["--model", json.dumps(self.witness(), separators=(",", ":"))]
-
-    def specialisations(self) -> Iterable[Case]:
-        return ()
 
     def __str__(self) -> str:
         given = zip(

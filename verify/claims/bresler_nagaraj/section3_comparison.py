@@ -4,6 +4,7 @@ import numpy as np
 from flint import fmpq
 
 from exact.definitions.states import subsets
+from exact.proving import maximum
 from exact.stein.cube import derivative
 from exact.stein.monotone import disagreements
 from exact.stein.poisson import principal_solution
@@ -21,6 +22,8 @@ from verify.claims.bresler_nagaraj.signed import (
 from verify.claims.bresler_nagaraj.uneven import UNEVEN_FIELDS
 from verify.language.comparison import at_most, equal
 from verify.language.declaration import Comparisons, Decoy, Pin, claim
+from verify.sweeps import AllParameters
+from verify.sweeps.free_cases import POSITIVE
 from verify.sweeps.model_cases import ModelCase, on
 
 NEARLY = fmpq(999, 1000)
@@ -83,7 +86,10 @@ def contractive(x: Pair, factor: fmpq = fmpq(1)) -> Comparisons:
     "Checked from all starts that differ at one vertex.",
     r"\mathbb E\,d_H(X_1,Y_1)\le\alpha\ \text{ if }d_H(X_0,Y_0)=1,\quad"
     r"\alpha=1-\frac{1-c}n,\quad c=\max_i\sum_j\tanh|J_{ij}|",
-    over=Signed(limit=2**10, settings=4),
+    over=(
+        AllParameters(beta=POSITIVE, lam=POSITIVE, uniform=True, fewer_vertices=1, edges=(1, 3, 2)),
+        Signed(limit=2**10, settings=4),
+    ),
     assumes=[CONTRACTING],
     origin="reconstructed",
     decoys=[Decoy("0.999 c for c", on("path:2", beta="1/2"), factor=NEARLY)],
@@ -92,4 +98,4 @@ def contraction_rate(x: ModelCase, factor: fmpq = fmpq(1)) -> Comparisons:
     """A step mends the one disagreement or, with chance 1 - 1/n, adds at most one."""
     distances = disagreements(x.weights("ising"), *cube_edges(x.n)[1:]).sum(axis=1)
     alpha = 1 - (1 - factor * tanh_row_sum(x)) / x.n
-    yield at_most(distances.max(), alpha, trivially=2 * (1 - fmpq(1, x.n)))
+    yield at_most(maximum(distances), alpha, trivially=2 * (1 - fmpq(1, x.n)))

@@ -7,11 +7,13 @@ from flint import fmpq
 
 from exact.base.numbers import Vector
 from exact.models.graph import Graph
+from exact.proving import Interval
 from exact.stein.cube import set_sizes, walsh_transform
 from exact.stein.curie_weiss import curie_weiss_moments
 from exact.stein.imitation import imitation
 from verify.claims.bresler_nagaraj.regular import Regular, RegularGraphs, correlations
 from verify.claims.bresler_nagaraj.signed import (
+    FERROMAGNET,
     NO_FIELDS,
     NONNEGATIVE,
     Pair,
@@ -21,7 +23,7 @@ from verify.claims.bresler_nagaraj.signed import (
 )
 from verify.language.comparison import Measurement, at_least, at_most, equal, less
 from verify.language.declaration import Comparisons, Decoy, Pin, claim
-from verify.sweeps import Listed
+from verify.sweeps import SPINS, AllParameters, Listed
 from verify.sweeps.cases import Case, Point, shared
 from verify.sweeps.hypotheses import HAS_EDGES, NO_FIELD, Hypothesis
 from verify.sweeps.levels import Level
@@ -58,7 +60,7 @@ def odd_moments(x: ModelCase) -> Comparisons:
     "stein/griffiths",
     "In a ferromagnet no correlation is negative (Griffiths).",
     r"\rho_{ij}\ge0",
-    over=CHEAP,
+    over=(AllParameters(SPINS, beta=FERROMAGNET, lam=Interval.at(1), as_identity=False), CHEAP),
     assumes=[HAS_EDGES, NO_FIELD, NONNEGATIVE],
     decoys=[Decoy("a negative coupling", on("path:3", beta=[2, "9/10"]))],
 )

@@ -11,6 +11,7 @@ from exact.stein.rigorous_norms import enclosed_norm
 from exact.stein.transport import cube_edges
 from verify.claims.bresler_nagaraj.signed import (
     DOBRUSHIN_LIKE,
+    FERROMAGNET,
     NO_FIELDS,
     NONNEGATIVE,
     Pair,
@@ -21,6 +22,8 @@ from verify.claims.bresler_nagaraj.signed import (
 from verify.claims.bresler_nagaraj.uneven import UNEVEN, UNEVEN_PAIR
 from verify.language.comparison import at_most, equal
 from verify.language.declaration import Comparisons, Decoy, Pin, claim
+from verify.sweeps import AllParameters
+from verify.sweeps.free_cases import POSITIVE
 from verify.sweeps.model_cases import ModelCase, on
 
 
@@ -45,7 +48,12 @@ def mixing(x: ModelCase, share: int = 1) -> Comparisons:
     "For a ferromagnet, the monotone coupling keeps two ordered states in order. "
     "Checked for one step, from all starts that differ at one vertex.",
     r"X_0\ge Y_0\implies X_1\ge Y_1\ \text{ almost surely}",
-    over=Signed(limit=2**10, settings=5),
+    over=(
+        AllParameters(
+            beta=FERROMAGNET, lam=POSITIVE, edges=(1, 3, 3), fewer_vertices=1, as_identity=False
+        ),
+        Signed(limit=2**10, settings=5),
+    ),
     assumes=[NONNEGATIVE],
     decoys=[Decoy("J = -0.5", on("path:2", beta="0.368"))],
 )

@@ -14,11 +14,12 @@ from typing import Any
 import numpy as np
 from flint import arb, fmpq
 
-from exact.base.numbers import Vector, filled, vector
+from exact.base.numbers import Number, Vector, filled, vector
 from exact.models.adjacency import edge_matrix
 from exact.models.families import atlas
 from exact.models.graph import Graph
 from exact.models.model import Model
+from exact.proving import Interval
 from exact.stein.cube import conditional
 from exact.stein.rigorous_norms import enclosed_norm
 from verify.sweeps import SPINS, Models, Size
@@ -108,10 +109,10 @@ def theta(x: ModelCase) -> arb:
     return enclosed_norm(coupling_sizes(x))
 
 
-def tanh_row_sum(x: ModelCase) -> fmpq:
+def tanh_row_sum(x: ModelCase) -> Number:
     """c, the largest row sum of tanh |J|."""
     weights = weight_matrix(x)
-    return fmpq((abs(weights - 1) / (weights + 1)).sum(axis=1).max())
+    return (abs(weights - 1) / (weights + 1)).sum(axis=1).max()
 
 
 def random_function(x: Case, n: int) -> Vector:
@@ -129,6 +130,8 @@ def of_mu(hypothesis: Hypothesis) -> Hypothesis:
 CONTRACTING = Hypothesis("every row sum of tanh |J| below 1", lambda x: tanh_row_sum(x) < 1)
 DOBRUSHIN_LIKE = Hypothesis("the spectral norm of |J| below 1", lambda x: theta(x) < 1)
 NONNEGATIVE = Hypothesis("beta >= 1 (J >= 0) on every edge", lambda x: all(x.beta >= 1))
+FERROMAGNET = Interval.of(1, None, "[)")
+"""The betas that `NONNEGATIVE` allows."""
 NO_FIELDS = Hypothesis(NO_FIELD.text, lambda x: NO_FIELD.test(x.mu) and NO_FIELD.test(x.nu))
 
 

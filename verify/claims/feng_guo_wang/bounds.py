@@ -5,6 +5,7 @@ from flint import arb, fmpq
 from exact.base.errors import TooLarge
 from exact.base.numbers import Number
 from exact.base.precision import working_bits, working_precision
+from exact.proving import maximum, minimum
 from verify.language.comparison import at_most
 from verify.language.declaration import Comparisons
 from verify.sweeps.model_cases import ModelCase
@@ -12,22 +13,25 @@ from verify.sweeps.model_cases import ModelCase
 EPSILONS = (fmpq(1, 4), fmpq(1, 100))
 """The distances at which mixing times are checked."""
 
+SWENDSEN_WANG_FACTOR = 40
+"""The bound in the proof of Theorem 1.1, over that of Theorem 6.3."""
+
 _MAX_EXPONENT = 10**300
 
 
 def edge_margin(x: ModelCase) -> Number:
     """min{p_min, 1 - 2 p_max}, with the subgraph world's p."""
-    return min(min(x.p_subgraph), 1 - 2 * max(x.p_subgraph))
+    return minimum(minimum(x.p_subgraph), 1 - 2 * maximum(x.p_subgraph))
 
 
 def cluster_margin(x: ModelCase) -> Number:
     """min{p_min, 1 - p_max}, with the random-cluster model's p."""
-    return min(min(x.p_cluster), 1 - max(x.p_cluster))
+    return minimum(minimum(x.p_cluster), 1 - maximum(x.p_cluster))
 
 
-def beta_sum(x: ModelCase) -> fmpq:
+def beta_sum(x: ModelCase) -> Number:
     """The B of (44), beta_max + beta_min / (beta_min - 1)."""
-    return fmpq(max(x.beta) + min(x.beta) / (min(x.beta) - 1))
+    return max(x.beta) + min(x.beta) / (min(x.beta) - 1)
 
 
 def stands_for_margin(x: ModelCase, total: Number, factor: fmpq) -> Comparisons:
@@ -43,8 +47,7 @@ def effective_size(x: ModelCase) -> Number:
 
 def cluster_gap_bound(x: ModelCase) -> Number:
     """The rate alpha / m^2 of Lemma 6.1."""
-    largest = max(x.lam)
-    return ((1 - largest) / (1 + largest)) ** 4 * edge_margin(x) / x.m**2
+    return minimum((1 - x.lam) / (1 + x.lam)) ** 4 * edge_margin(x) / x.m**2
 
 
 def any_field_gap_bound(x: ModelCase) -> Number:
@@ -54,24 +57,28 @@ def any_field_gap_bound(x: ModelCase) -> Number:
 
 def swendsen_wang_mixing_bound(x: ModelCase, epsilon: fmpq) -> arb:
     """The bound in the proof of Theorem 1.1, on edge sets."""
-    return 40 * glauber_mixing_bound(x, epsilon)
+    return SWENDSEN_WANG_FACTOR * glauber_mixing_bound(x, epsilon)
+
+
+def glauber_relaxation_bound(x: ModelCase) -> Number:
+    """The factor before the logarithm in `glauber_mixing_bound`."""
+    return 10**4 / edge_margin(x) * effective_size(x) ** 4 * x.m**2
 
 
 def glauber_mixing_bound(x: ModelCase, epsilon: fmpq) -> arb:
     """The first display in the proof of Theorem 6.3, with the true least probability."""
     least = min(x.law("cluster"))
-    rate = 10**4 / edge_margin(x) * effective_size(x) ** 4 * x.m**2
-    return arb(rate) * arb(1 / (epsilon**2 * least)).log()
+    return arb(glauber_relaxation_bound(x)) * arb(1 / (epsilon**2 * least)).log()
 
 
 def marginal_floor(x: ModelCase) -> Number:
     """The b of Lemma 5.6."""
-    return min(x.eta) ** 2 * edge_margin(x)
+    return minimum(x.eta) ** 2 * edge_margin(x)
 
 
 def influence_ceiling(x: ModelCase) -> Number:
     """8 Delta^2 / eta_min^2, which Remark 5.5 gives as the size of zeta."""
-    return 8 * x.graph.max_degree**2 / min(x.eta) ** 2
+    return 8 * x.graph.max_degree**2 / minimum(x.eta) ** 2
 
 
 def tensorisation_constant(zeta: fmpq, b: fmpq, degree: int) -> arb:

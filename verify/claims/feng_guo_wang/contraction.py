@@ -24,6 +24,14 @@ JOINT_STATES = Size("pairs of spins and edge sets", cache(joint_size))
 DIRECT_STATES = 256
 _FORM_STATES = 16
 _THROUGH_THE_GAP = "for every nu, rests on Proposition 2.4: the least share of χ² lost is the gap"
+_FROM_THE_GAP = (
+    "for free parameters, follows from a proved gap and the least probability, trusting that the "
+    "distance after t steps is at most exp(−t Gap) / (2 √π_min)"
+)
+_MOVE_BY_MOVE = (
+    "for free parameters, the gaps of the two single-edge chains are compared move by move, "
+    "which is enough by (16)"
+)
 _LOG_SOBOLEV = (
     "for every nu, trusts that the log-Sobolev constant is at least Gap / (2 + log(1/pi_min)) "
     "(Diaconis and Saloff-Coste) and is at most the rate of KL"
@@ -48,8 +56,17 @@ def variance_decay(x: ModelCase, name: str, rate: Number) -> Comparisons:
     """
     comparison = at_least(x.gap(name), rate, "every nu", trivially=least_rate(x, name))
     yield replace(comparison, terms=_THROUGH_THE_GAP)
-    if CHAINS[name].law.size(x.graph) <= DIRECT_STATES:
+    if not x.is_free and CHAINS[name].law.size(x.graph) <= DIRECT_STATES:
         yield variance_decay_once(x, name, rate)
+
+
+def mixes_by_its_gap(x: ModelCase, name: str, relaxation: Number) -> Comparison:
+    """T(epsilon) <= relaxation * log(1 / (epsilon^2 pi_min)), for free parameters.
+
+    After t steps the distance is at most exp(-t Gap) / (2 sqrt(pi_min)). So half the bound, rounded
+    up, is enough, and the bound is above 2 for every epsilon up to 1/4.
+    """
+    return replace(at_least(x.gap(name), 1 / relaxation, "the gap"), terms=_FROM_THE_GAP)
 
 
 def variance_decay_once(x: ModelCase, name: str, rate: Number) -> Comparison:
@@ -58,6 +75,31 @@ def variance_decay_once(x: ModelCase, name: str, rate: Number) -> Comparison:
     before = chi_squared(nu, chain.law)
     after = chi_squared(nu @ chain.down, chain.law @ chain.down)
     return at_least(before - after, rate * before, "one nu", trivially=least_rate(x, name) * before)
+
+
+def gap_at_least(
+    x: ModelCase,
+    name: str,
+    share: Number,
+    other: str,
+    label: str = "",
+    *,
+    trivially: int | None = None,
+) -> Comparison:
+    """Gap(name) >= share * Gap(other), for two chains that change one edge of an edge set.
+
+    Free parameters take the stronger statement that each move is that much likelier.
+    """
+    if not x.is_free:
+        return at_least(x.gap(name), share * x.gap(other), label, trivially=trivially)
+    ours, theirs = (moves(x.chain(chain).matrix) for chain in (name, other))
+    return replace(at_least(ours, theirs * share, label), terms=_MOVE_BY_MOVE)
+
+
+def moves(matrix: Matrix) -> Matrix:
+    """Without the chances of staying put."""
+    moving = matrix.rows != matrix.columns
+    return Matrix(matrix.shape, matrix.rows[moving], matrix.columns[moving], matrix.values[moving])
 
 
 def shrinks_variance_more(x: ModelCase, first: Matrix, second: Matrix, label: str) -> Comparisons:

@@ -8,6 +8,8 @@ from exact.definitions.states import digits, numbered, subsets
 from exact.definitions.weights import ising_weights
 from exact.models.parameters import Parameters
 from exact.theory.minors import towards, without_edge, without_vertex
+from verify.claims.feng_guo_wang.all_values import FREE, up_to, with_fields
+from verify.claims.feng_guo_wang.contraction import moves
 from verify.language.comparison import at_most, equal
 from verify.language.declaration import Comparisons, Decoy, Erratum, claim, untestable
 from verify.language.paper import Note
@@ -103,7 +105,10 @@ def same_chain(x: ModelCase, weak: str = "1") -> Comparisons:
     "Seen on its non-zero edges, the grand model's Glauber dynamics moves at most as often as the "
     "random-cluster model's.",
     r"\Pr[g(X_1)=R'\mid g(X_0)=R] \le P_{\rm GlauberRC}(R,R')\quad(R'\ne R,\ X_0\sim\pi_{\rm gm})",
-    over=Models(GRAND_STATES, room=1 / 4, settings=3, limit=3**7),
+    over=(
+        with_fields(up_to(FREE, 2, 2, 3)),
+        Models(GRAND_STATES, room=1 / 4, settings=3, limit=3**7),
+    ),
     assumes=[HAS_EDGES],
     erratum=Erratum(
         "false sentence",
@@ -128,12 +133,7 @@ def projection(x: ModelCase, printed: bool = False, percent: int = 100) -> Compa
     if printed:
         yield equal(seen.dense()[1, -1], glauber.dense()[1, -1], "opening the second edge")
     else:
-        yield at_most(_moves(seen), _moves(glauber) * percent / 100)
-
-
-def _moves(matrix: Matrix) -> Matrix:
-    moving = matrix.rows != matrix.columns
-    return Matrix(matrix.shape, matrix.rows[moving], matrix.columns[moving], matrix.values[moving])
+        yield at_most(moves(seen), moves(glauber) * percent / 100)
 
 
 hardness = untestable(

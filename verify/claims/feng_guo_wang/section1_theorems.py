@@ -2,18 +2,23 @@
 
 import math
 from collections.abc import Callable
+from dataclasses import replace
 
 from flint import arb, fmpq
 
+from verify.claims.feng_guo_wang.all_values import FREE, UNIFORM, up_to
 from verify.claims.feng_guo_wang.bounds import (
     EPSILONS,
+    SWENDSEN_WANG_FACTOR,
     beta_sum,
     bounded_degree_mixing_bound,
     effective_size,
+    glauber_relaxation_bound,
     stands_for_margin,
     swendsen_wang_mixing_bound,
 )
 from verify.claims.feng_guo_wang.contraction import (
+    mixes_by_its_gap,
     shrinks_variance_more,
     variance_decay_once,
 )
@@ -37,13 +42,18 @@ def _mixes_within(x: ModelCase, bound: Callable[[fmpq], arb]) -> Comparisons:
         yield at_most(spins, steps + 1, f"spins, epsilon {epsilon}", trivially=math.inf)
 
 
+def _mixes_by_its_gap(x: ModelCase) -> Comparisons:
+    edges = mixes_by_its_gap(x, "sw-cluster", SWENDSEN_WANG_FACTOR * glauber_relaxation_bound(x))
+    yield replace(edges, terms=f"{edges.terms}; on spins it then follows by (15)")
+
+
 @claim(
     "thm-1.1",
     "Swendsen-Wang mixes in time O(N⁴m²(m + log 1/ε)) on any graph: its proof's bound, which is "
     "40 times that of Theorem 6.3 on edge sets, and one step more on spins.",
     r"T_{\rm mix}(P_{\rm SW}^{\rm wrc},\varepsilon) \le 40\cdot\frac{10^4N^4m^2}"
     r"{\min\{p_{\min}/2,1-p_{\max}\}}\log\frac1{\varepsilon^2\pi_{\min}}",
-    over=Models(limit=2**12),
+    over=(UNIFORM, Models(limit=2**12)),
     assumes=[HAS_EDGES],
     pins=[
         Pin(_PATH, "3", "1.147164e9", "edge sets, epsilon 1/100"),
@@ -53,6 +63,8 @@ def _mixes_within(x: ModelCase, bound: Callable[[fmpq], arb]) -> Comparisons:
     ],
 )
 def swendsen_wang_mixing(x: ModelCase) -> Comparisons:
+    if x.is_free:
+        return _mixes_by_its_gap(x)
     return _mixes_within(x, lambda epsilon: swendsen_wang_mixing_bound(x, epsilon))
 
 
@@ -102,7 +114,7 @@ def _constant_in_beta(theorem: str, equation: int, printed_form: str) -> Claim:
         "of 2.",
         r"\frac B2 \le \frac1{\min\{p_{\min},1-p_{\max}\}} \le B,\quad"
         r" B = \frac{\beta_{\min}}{\beta_{\min}-1}+\beta_{\max}",
-        over=Models(room=1 / 16, larger_room=2**16),
+        over=(up_to(FREE, 2, 2, 3), Models(room=1 / 16, larger_room=2**16)),
         assumes=[HAS_EDGES],
         equations=[equation],
         decoys=[Decoy("1.99 for 2", on("path:2", beta=2), factor=fmpq(199, 100))],

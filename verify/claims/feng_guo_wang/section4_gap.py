@@ -3,6 +3,8 @@
 from flint import fmpq
 
 from exact.base.numbers import Number
+from exact.proving import minimum
+from verify.claims.feng_guo_wang.all_values import FREE_GAPS, UNIFORM, with_fields
 from verify.claims.feng_guo_wang.bounds import edge_margin
 from verify.claims.feng_guo_wang.contraction import variance_decay
 from verify.claims.feng_guo_wang.trivial import least_rate
@@ -19,7 +21,7 @@ _PATH = on("path:3", beta=2, lam="1/2")
 
 def grand_gap_bound(x: ModelCase) -> Number:
     """The right side of (23)."""
-    return min(x.eta) ** 4 * edge_margin(x) / x.m**2
+    return minimum(x.eta) ** 4 * edge_margin(x) / x.m**2
 
 
 @claim(
@@ -27,7 +29,7 @@ def grand_gap_bound(x: ModelCase) -> Number:
     "On the grand model, Glauber's down walk shrinks the χ² divergence at a polynomial rate.",
     r"D_{\chi^2}(\nu P^\downarrow\|\pi P^\downarrow)"
     r" \le \bigl(1-\eta_{\min}^4\min\{p_{\min},1-2p_{\max}\}/m^2\bigr)D_{\chi^2}(\nu\|\pi)",
-    over=Models(GRAND_STATES, limit=3**7),
+    over=(with_fields(FREE_GAPS), with_fields(UNIFORM), Models(GRAND_STATES, limit=3**7)),
     assumes=[HAS_EDGES, FIELD_EVERYWHERE],
     decoys=[Decoy("3.01 times the rate", _TIGHT, factor=fmpq(301, 100))],
     pins=[
@@ -44,7 +46,7 @@ def grand_variance_decay(x: ModelCase, factor: fmpq = fmpq(1)) -> Comparisons:
     "lemma-4.1/eq-23",
     "The same, as a bound on the spectral gap. It says nothing once some λ is 1.",
     r"{\rm Gap}(P_{\rm GlauberGM}) \ge \eta_{\min}^4\min\{p_{\min},1-2p_{\max}\}/m^2",
-    over=Models(GRAND_STATES, larger_room=64, limit=3**12),
+    over=(with_fields(FREE_GAPS), UNIFORM, Models(GRAND_STATES, larger_room=64, limit=3**12)),
     assumes=[HAS_EDGES],
     equations=[23],
     constant=Constant(1, "small"),

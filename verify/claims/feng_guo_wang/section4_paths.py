@@ -8,11 +8,13 @@ import numpy as np
 from flint import fmpq, fmpq_mat
 
 from exact.base.matrix import Matrix
-from exact.base.numbers import Flags, Integers, vector
+from exact.base.numbers import Flags, Integers, Number, vector
 from exact.definitions.states import digits, numbered, odd, subsets
 from exact.models.graph import Graph
+from exact.proving import maximum, minimum
 from exact.theory.canonical_paths import canonical_paths, decomposition, ones
 from exact.theory.congestion import Paths
+from verify.claims.feng_guo_wang.all_values import FREE, UNIFORM, up_to, with_fields
 from verify.claims.feng_guo_wang.uneven import CHAIN, WEAK_CHAIN
 from verify.language.comparison import at_most, equal, true
 from verify.language.declaration import Comparisons, Constant, Decoy, Pin, claim
@@ -73,6 +75,9 @@ def _steps(graph: Graph, wound: bool = True) -> _Steps:
 @shared
 def loads(x: ModelCase) -> Matrix:
     """Summed over a common denominator, which saves reducing a fraction at each step."""
+    if x.is_free:
+        weighed = canonical_paths(x.graph).loads(x.weights("grand"))
+        return weighed.map(lambda values: values / x.z("grand") ** 2)
     numerators, denominator = fmpq_mat([x.law("grand").tolist()]).numer_denom()
     return canonical_paths(x.graph).loads(vector(numerators.entries())) / fmpq(denominator) ** 2
 
@@ -84,11 +89,12 @@ def moves_a_one(x: ModelCase, transitions: Matrix) -> Flags:
 
 
 @shared
-def _relative_loads(x: ModelCase) -> tuple[fmpq, fmpq]:
+def _relative_loads(x: ModelCase) -> tuple[Number, Number]:
     """The largest load over min{pi(Z), pi(Z')}, for the transitions of (24) and of (25)."""
     load, law = loads(x), x.law("grand")
-    relative = load.values / np.minimum(law[load.rows], law[load.columns])
-    return relative[moves_a_one(x, load)].max(), relative[~moves_a_one(x, load)].max()
+    relative = load.values / law[np.array([load.rows, load.columns])]
+    first_stage = moves_a_one(x, load)
+    return maximum(relative[:, first_stage].flat), maximum(relative[:, ~first_stage].flat)
 
 
 def _largest_ratio(x: ModelCase) -> float:
@@ -101,7 +107,7 @@ def _largest_ratio(x: ModelCase) -> float:
     "The grand model has canonical paths of length at most m that load no transition heavily.",
     r"\lvert\gamma_{XY}\rvert \le m,\quad \sum_{\gamma\ni(Z,Z')}w(\gamma)"
     r" \le \eta_{\min}^{-4}\min\{\pi_{\rm gm}(Z),\pi_{\rm gm}(Z')\}",
-    over=ALL_PAIRS,
+    over=(with_fields(up_to(FREE, 2, 3, 3)), *ALL_PAIRS),
     assumes=[HAS_EDGES, FIELD_EVERYWHERE],
     equations=[24],
     constant=Constant(1, "large"),
@@ -115,7 +121,7 @@ def _largest_ratio(x: ModelCase) -> float:
 def light_loads(x: ModelCase, factor: fmpq = fmpq(1)) -> Comparisons:
     yield true(canonical_paths(x.graph).longest <= x.m, "length")
     yield at_most(
-        _relative_loads(x)[0], factor / min(x.eta) ** 4, "load", trivially=_largest_ratio(x)
+        _relative_loads(x)[0], factor / minimum(x.eta) ** 4, "load", trivially=_largest_ratio(x)
     )
 
 
@@ -123,7 +129,7 @@ def light_loads(x: ModelCase, factor: fmpq = fmpq(1)) -> Comparisons:
     "lemma-4.2/eq-25",
     "A transition between 0 and 2 carries no more than the lesser of its two probabilities.",
     r"\sum_{\gamma\ni(Z,Z')}w(\gamma) \le \min\{\pi_{\rm gm}(Z),\pi_{\rm gm}(Z')\}",
-    over=ALL_PAIRS,
+    over=(with_fields(up_to(FREE, 2, 3, 3)), *ALL_PAIRS),
     assumes=[HAS_EDGES, FIELD_EVERYWHERE],
     equations=[25],
     pins=[
@@ -276,7 +282,7 @@ def _representatives(graph: Graph) -> list[tuple[str, bool, Integers]]:
     "lemma-4.2/eq-28",
     "The ratio is at most η_min⁻⁴ in stage 1, and exactly 1 in stage 2.",
     r"\frac{\pi_{\rm gm}(X)\pi_{\rm gm}(Y)}{\pi_{\rm gm}(U)\pi_{\rm gm}(Z)} \le \eta_{\min}^{-4}",
-    over=ALL_PAIRS,
+    over=(with_fields(up_to(FREE, 2, 4, 4)), *ALL_PAIRS),
     assumes=[HAS_EDGES, FIELD_EVERYWHERE],
     equations=[28],
     decoys=[Decoy("the power 3", _TRIANGLE, power=3)],
@@ -285,7 +291,7 @@ def _representatives(graph: Graph) -> list[tuple[str, bool, Integers]]:
 def ratio(x: ModelCase, power: int = 4) -> Comparisons:
     for name, first_stage, states in _representatives(x.graph):
         start, end, u, z = x.law("grand")[states]
-        ratios, bound = start * end / (u * z), 1 / min(x.eta) ** power
+        ratios, bound = start * end / (u * z), 1 / minimum(x.eta) ** power
         if first_stage:
             yield at_most(ratios, bound, f"{name}: stage 1", trivially=_largest_ratio(x))
         else:
@@ -298,7 +304,10 @@ def ratio(x: ModelCase, power: int = 4) -> Comparisons:
     "probability at most 1. The same holds with Z′ for Z.",
     r"\sum_{\gamma\ni(Z,Z')}w(\gamma) \le \eta_{\min}^{-4}\sum_{X,Y}\pi_{\rm gm}(Z)\,"
     r"\pi_{\rm gm}(\varphi_{Z,Z'}(X,Y)) \le \eta_{\min}^{-4}\pi_{\rm gm}(Z)",
-    over=Models(GRAND_STATES, room=1 / 16, settings=3, limit=3**5),
+    over=(
+        with_fields(up_to(UNIFORM, 2, 3, 4)),
+        Models(GRAND_STATES, room=1 / 16, settings=3, limit=3**5),
+    ),
     assumes=[HAS_EDGES, FIELD_EVERYWHERE],
     decoys=[Decoy("no power of eta", _PATH, power=0)],
     pins=[
@@ -310,6 +319,6 @@ def summation(x: ModelCase, power: int = 4) -> Comparisons:
     steps, law, load = _steps(x.graph), x.law("grand"), loads(x)
     for (name, z), ends in zip(steps.sides().items(), (load.rows, load.columns), strict=True):
         images = Matrix.of(load.shape, steps.paths.source, steps.paths.target, law[steps.image(z)])
-        largest = max(load.values / (law[ends] * images.values))
-        yield at_most(largest, 1 / min(x.eta) ** power, f"{name}: by (28)")
+        largest = maximum(load.values / (law[ends] * images.values))
+        yield at_most(largest, 1 / minimum(x.eta) ** power, f"{name}: by (28)")
         yield at_most(images.values, 1, f"{name}: by the injection")

@@ -11,7 +11,9 @@ from flint import fmpq
 from exact.base.matrix import Matrix
 from exact.base.numbers import Vector
 from exact.definitions.states import digits, odd
+from exact.proving import maximum, minimum
 from exact.theory.canonical_paths import canonical_paths
+from verify.claims.feng_guo_wang.all_values import FREE, UNIFORM, up_to, with_fields
 from verify.claims.feng_guo_wang.section4_paths import ALL_PAIRS, loads
 from verify.claims.feng_guo_wang.trivial import longest_time
 from verify.claims.feng_guo_wang.uneven import CHAIN, WEAK_CHAIN
@@ -36,7 +38,7 @@ def _congestion(x: ModelCase) -> Matrix:
     "lemma-4.1/congestion",
     "The true congestion of the canonical paths is within the bound that gives (23).",
     r"\varrho(\Gamma) \le m^2\eta_{\min}^{-4}\max\{1/p_{\min},\,1/(1-2p_{\max})\}",
-    over=ALL_PAIRS,
+    over=(with_fields(up_to(FREE, 2, 3, 3)), *ALL_PAIRS),
     assumes=[HAS_EDGES, FIELD_EVERYWHERE],
     constant=Constant(1, "large"),
     pins=[
@@ -47,9 +49,9 @@ def _congestion(x: ModelCase) -> Matrix:
     decoys=[Decoy("a quarter of the bound", on("path:2", beta=3, lam="1e-6"), factor=fmpq(1, 4))],
 )
 def total_congestion(x: ModelCase, factor: fmpq = fmpq(1)) -> Comparisons:
-    worst = max(1 / min(x.p_subgraph), 1 / (1 - 2 * max(x.p_subgraph)))
-    bound = factor * x.m**2 / min(x.eta) ** 4 * worst
-    yield at_most(_congestion(x).values.max(), bound, trivially=longest_time(x, "glauber-grand"))
+    worst = maximum(1 / minimum(x.p_subgraph), 1 / (1 - 2 * maximum(x.p_subgraph)))
+    bound = factor * x.m**2 / minimum(x.eta) ** 4 * worst
+    yield at_most(maximum(_congestion(x).values), bound, trivially=longest_time(x, "glauber-grand"))
 
 
 @claim(
@@ -66,7 +68,7 @@ def total_congestion(x: ModelCase, factor: fmpq = fmpq(1)) -> Comparisons:
     decoys=[Decoy("0.999 times it", on("path:2", beta=2, lam="1/2"), factor=fmpq(999, 1000))],
 )
 def congestion_bounds_gap(x: ModelCase, factor: fmpq = fmpq(1)) -> Comparisons:
-    bound = factor * _congestion(x).values.max()
+    bound = factor * maximum(_congestion(x).values)
     yield at_most(1 / x.gap("glauber-grand"), bound, trivially=longest_time(x, "glauber-grand"))
 
 
@@ -131,7 +133,7 @@ def _printed(case: _Case) -> tuple[list[fmpq], list[fmpq]]:
     "For an edge going from 0 to 1, (♠) has the printed value and bounds, whichever ends are odd.",
     r"(\spadesuit) = \frac{m\,\eta_{\min}^{-4}\min\{\pi(Z),\pi(Z')\}}{\pi(Z)P(Z,Z')}"
     r" \le \frac{m^2\eta_{\min}^{-4}}{1-2p_e}\ \text{ or }\ \frac{m^2\eta_{\min}^{-4}}{p_e}",
-    over=_EACH_TRANSITION,
+    over=(with_fields(up_to(UNIFORM, 2, 3, 4)), _EACH_TRANSITION),
     assumes=[HAS_EDGES, FIELD_EVERYWHERE],
     decoys=[Decoy("the same values from 2 to 1", _TRIANGLE, before=2)],
 )
@@ -147,7 +149,7 @@ def opening_cases(x: ModelCase, before: int = 0) -> Comparisons:
     "lemma-4.1/other-cases",
     "The three other moves to or from 1, which are left to the reader, obey the larger bound.",
     r"(\spadesuit) \le m^2\eta_{\min}^{-4}\max\{1/p_e,\,1/(1-2p_e)\}",
-    over=_EACH_TRANSITION,
+    over=(with_fields(up_to(UNIFORM, 2, 3, 4)), _EACH_TRANSITION),
     assumes=[HAS_EDGES, FIELD_EVERYWHERE],
     decoys=[Decoy("min for max", _TRIANGLE, pick=min)],
     pins=[
@@ -167,7 +169,7 @@ def other_cases(x: ModelCase, pick: Any = max) -> Comparisons:
     "A move between 0 and 2 has the smaller congestion that is printed.",
     r"\frac{m\min\{\pi(Z),\pi(Z')\}}{\pi(Z)P(Z,Z')}"
     r" \le \min\{1/p_e,\,1/(1-2p_e)\}\,m^2\eta_{\min}^{-2}",
-    over=_EACH_TRANSITION,
+    over=(with_fields(up_to(UNIFORM, 2, 3, 4)), _EACH_TRANSITION),
     assumes=[HAS_EDGES, FIELD_EVERYWHERE],
     decoys=[Decoy("no power of eta", _TRIANGLE, power=0)],
     pins=[
@@ -182,6 +184,6 @@ def second_stage(x: ModelCase, power: int = 2) -> Comparisons:
         p, q = case.p, 1 - 2 * case.p
         worst = x.m**2 * min(q, p) / (q * (p / (q + p + p / (case.eta_u * case.eta_v))))
         largest = [_spade(x, case, *move).max() for move in permutations((0, 2))]
-        bound = min(1 / p, 1 / q) * x.m**2 / min(x.eta) ** power
+        bound = min(1 / p, 1 / q) * x.m**2 / minimum(x.eta) ** power
         yield at_most(largest, worst, case.label, trivially=longest_time(x, "glauber-grand"))
         yield at_most(worst, bound, f"{case.label}, simplified")

@@ -7,6 +7,8 @@ import numpy as np
 from flint import fmpq
 
 from exact.definitions.states import digits, odd
+from exact.proving import minimum
+from verify.claims.feng_guo_wang.all_values import FREE, UNIFORM, up_to, with_fields
 from verify.claims.feng_guo_wang.bounds import marginal_floor
 from verify.claims.feng_guo_wang.section2_5_entropy_decay import pinnings
 from verify.claims.feng_guo_wang.section5_influences import GRAND_SWEEP
@@ -41,7 +43,7 @@ def _edges(x: ModelCase, *, odd_ends: int) -> Iterator[_Edge]:
         for u, v in (ends, ends[::-1]) if odd_ends == 1 else (ends,):
             pinned = (state[e] == 0) & (parity[u] == (odd_ends > 0)) & (parity[v] == (odd_ends > 1))
             choices = weights[np.flatnonzero(pinned) + 3**e * np.arange(3)[:, None]]
-            for least in sorted(set(choices.min(axis=0) / choices.sum(axis=0))):
+            for least in np.unique(choices.min(axis=0) / choices.sum(axis=0)):
                 yield _Edge(f"edge {u} {v}", x.p_subgraph[e], x.eta[u], x.eta[v], least)
 
 
@@ -49,17 +51,18 @@ def _edges(x: ModelCase, *, odd_ends: int) -> Iterator[_Edge]:
     "lemma-5.6",
     "Under any pinning, each value of an edge of the grand model has probability at least b.",
     r"\pi^\sigma_{{\rm gm},e}(c) \ge b = \eta_{\min}^2\min\{1-2p_{\max},p_{\min}\}",
-    over=GRAND_SWEEP,
+    over=(with_fields(up_to(FREE, 2, 4, 4)), GRAND_SWEEP),
     assumes=_ASSUMED,
     constant=Constant(1, "small"),
     decoys=[Decoy("1.01 b", _STRONG_FIELD, factor=_A_LITTLE_MORE)],
     pins=[Pin(FORK, "1/96", "1/37"), Pin(CHAIN, "1/3249", "1/115")],
 )
 def marginally_bounded(x: ModelCase, factor: fmpq = fmpq(1)) -> Comparisons:
-    least = pinnings(x, "grand").marginal_bound
+    least = minimum(chance for site in pinnings(x, "grand").marginals for chance in site.flat)
     yield at_least(least, factor * marginal_floor(x), trivially=0)
-    fully_pinned = (edge.least for count in range(3) for edge in _edges(x, odd_ends=count))
-    yield equal(least, min(fully_pinned), "the least is where all other edges are pinned")
+    if not x.is_free:
+        fully_pinned = (edge.least for count in range(3) for edge in _edges(x, odd_ends=count))
+        yield equal(least, min(fully_pinned), "the least is where all other edges are pinned")
 
 
 @claim(
@@ -67,7 +70,7 @@ def marginally_bounded(x: ModelCase, factor: fmpq = fmpq(1)) -> Comparisons:
     "The first case: neither end of the edge is odd.",
     r"\frac{\min\{1-2p,\,p\eta_u\eta_v,\,p\}}{1-2p+p\eta_u\eta_v+p}"
     r" \ge \min\{1-2p,\,p\eta_u\eta_v\}",
-    over=_CASES,
+    over=(with_fields(up_to(UNIFORM, 2, 3, 4)), _CASES),
     assumes=_ASSUMED,
     decoys=[Decoy("1.01 times the bound", _STRONG_FIELD, factor=_A_LITTLE_MORE)],
     pins=[
@@ -118,7 +121,7 @@ def both_odd_marginal(x: ModelCase, printed: bool = False, odd_ends: int = 2) ->
     "lemma-5.6/both-odd-bound",
     "The second case: the bound on that chance.",
     r"\min_c\pi_e(c) \ge \eta_u\eta_v\min\{1-2p,\,p\}",
-    over=_CASES,
+    over=(with_fields(up_to(UNIFORM, 2, 3, 4)), _CASES),
     assumes=_ASSUMED,
     decoys=[Decoy("1.01 times it", on("complete:3", beta=2, lam="1e-6"), factor=_A_LITTLE_MORE)],
     erratum=Erratum(
@@ -149,7 +152,7 @@ def both_odd_bound(x: ModelCase, printed: bool = False, factor: fmpq = fmpq(1)) 
     r"\frac{\min\{(1-2p)\eta_u,\,p\eta_v,\,p\eta_u\}}{(1-2p)\eta_u+p\eta_v+p\eta_u} \ge"
     r"\begin{cases}\min\{1-2p,\,p\}\,\eta_u/\eta_v & \eta_u<\eta_v\\"
     r"\min\{1-2p,\,p\eta_v/\eta_u\} & \text{otherwise}\end{cases}",
-    over=_CASES,
+    over=(with_fields(up_to(UNIFORM, 2, 3, 4)), _CASES),
     assumes=_ASSUMED,
     decoys=[Decoy("1.01 times the bound", _STRONG_FIELD, factor=_A_LITTLE_MORE)],
 )

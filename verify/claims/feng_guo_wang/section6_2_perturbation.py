@@ -9,7 +9,9 @@ from flint import arb, fmpq
 from exact.base.matrix import Matrix
 from exact.base.numbers import Vector, vector
 from exact.definitions.weights import cluster_factors
+from exact.proving import maximum, minimum
 from exact.theory.functionals import inner_product, variance
+from verify.claims.feng_guo_wang.all_values import FREE, FREE_GAPS, UNIFORM, up_to
 from verify.claims.feng_guo_wang.bounds import edge_margin
 from verify.claims.feng_guo_wang.contraction import distinct_values, variance_decay
 from verify.claims.feng_guo_wang.uneven import CHAIN
@@ -59,7 +61,7 @@ def _law_ratios(x: ModelCase) -> Vector:
 
 def _trivial_range(x: ModelCase) -> tuple[float, float]:
     """Of a ratio between the two models. Where (32) changes nothing, it can only be 1."""
-    return (1, 1) if min(x.eta) >= fmpq(1, x.n) else (0, math.inf)
+    return (1, 1) if all(x.eta >= fmpq(1, x.n)) else (0, math.inf)
 
 
 def _moves(x: ModelCase) -> Matrix:
@@ -73,7 +75,7 @@ def _moves(x: ModelCase) -> Matrix:
     "lemma-6.5",
     "The perturbation changes no probability by more than a constant factor.",
     r"1/9 \le \hat\pi(R)/\pi(R) < \mathrm e",
-    over=(_EXTREMES, _LAWS),
+    over=(up_to(FREE, 2, 3, 3), UNIFORM, _EXTREMES, _LAWS),
     assumes=[HAS_EDGES],
     decoys=[Decoy("2.3 for e", _one_strong_field(9, "1.000001"), ceiling=fmpq(23, 10))],
     pins=[
@@ -85,8 +87,8 @@ def _moves(x: ModelCase) -> Matrix:
 def close_laws(x: ModelCase, ceiling: fmpq | None = None) -> Comparisons:
     ratios = _law_ratios(x)
     least, most = _trivial_range(x)
-    yield at_least(min(ratios), fmpq(1, 9), "from below", trivially=least)
-    yield less(max(ratios), ceiling or arb.const_e(), "from above", trivially=most)
+    yield at_least(minimum(ratios), fmpq(1, 9), "from below", trivially=least)
+    yield less(maximum(ratios), ceiling or arb.const_e(), "from above", trivially=most)
 
 
 @claim(
@@ -95,7 +97,7 @@ def close_laws(x: ModelCase, ceiling: fmpq | None = None) -> Comparisons:
     r"\frac{\hat\pi(R)}{\pi(R)} = \frac Z{\hat Z}\prod_C\frac{1+\hat\lambda^C}{1+\lambda^C},\quad"
     r"\prod_C\frac{1+\hat\lambda^C}{1+\lambda^C} \ge \prod_v\frac{\hat\lambda_v}{\lambda_v}"
     r" \ge \Bigl(\frac{n-1}{n+1}\Bigr)^n \ge \frac19",
-    over=_LAWS,
+    over=(UNIFORM, _LAWS),
     assumes=[HAS_EDGES],
     decoys=[Decoy("1/8 for 1/9", on("path:2", beta=2), floor=fmpq(1, 8))],
 )
@@ -117,7 +119,7 @@ def from_below(x: ModelCase, floor: fmpq = fmpq(1, 9)) -> Comparisons:
     r"\prod_v\frac{1+\lambda_v}{1+\hat\lambda_v}\prod_C\frac{1+\hat\lambda^C}{1+\lambda^C},\quad"
     r"\prod_v\frac{1+\lambda_v}{1+\hat\lambda_v} = \prod_v\frac{1+\hat\eta_v}{1+\eta_v}"
     r" \le (1+1/n)^n < \mathrm e",
-    over=_LAWS,
+    over=(UNIFORM, _LAWS),
     assumes=[HAS_EDGES],
     decoys=[Decoy("the power n − 1", _PATH, fewer=1)],
     pins=[Pin(CHAIN, "16625/12288", "625/256", "the fields")],
@@ -142,7 +144,7 @@ def from_above(x: ModelCase, fewer: int = 0) -> Comparisons:
     "Sharper constants for Lemma 6.5. On a star with four vertices, neither can be improved by "
     "one part in a thousand.",
     r"(1+1/n)^{-(n-1)} \le \hat\pi(R)/\pi(R) \le (1+1/n)^{n-1}",
-    over=(_EXTREMES, _LAWS),
+    over=(UNIFORM, _EXTREMES, _LAWS),
     assumes=[HAS_EDGES],
     origin="ours",
     decoys=[
@@ -153,15 +155,15 @@ def from_above(x: ModelCase, fewer: int = 0) -> Comparisons:
 def sharply_close_laws(x: ModelCase, factor: fmpq = fmpq(1)) -> Comparisons:
     ratios, bound = _law_ratios(x), factor * (1 + fmpq(1, x.n)) ** (x.n - 1)
     least, most = _trivial_range(x)
-    yield at_least(min(ratios), 1 / bound, "from below", trivially=least)
-    yield at_most(max(ratios), bound, "from above", trivially=most)
+    yield at_least(minimum(ratios), 1 / bound, "from below", trivially=least)
+    yield at_most(maximum(ratios), bound, "from above", trivially=most)
 
 
 @claim(
     "lemma-6.6",
     "Nor does it change any move of Glauber dynamics by more than a constant factor.",
     r"\frac1{9\mathrm e} \le \frac{\hat P(Z,Z')}{P(Z,Z')} \le 9\mathrm e",
-    over=(_EXTREMES, _CHAINS),
+    over=(FREE_GAPS, up_to(FREE, 1, 2, 2), UNIFORM, _EXTREMES, _CHAINS),
     assumes=[HAS_EDGES],
     constant=Constant(9 * math.e, "large"),
     pins=[
@@ -173,8 +175,8 @@ def sharply_close_laws(x: ModelCase, factor: fmpq = fmpq(1)) -> Comparisons:
 def close_moves(x: ModelCase) -> Comparisons:
     ratios = _moves(perturbed(x)).values / _moves(x).values
     least, most = _trivial_range(x)
-    yield at_most(max(ratios), 9 * arb.const_e(), "from above", trivially=most)
-    yield at_least(min(ratios), 1 / (9 * arb.const_e()), "from below", trivially=least)
+    yield at_most(maximum(ratios), 9 * arb.const_e(), "from above", trivially=most)
+    yield at_least(minimum(ratios), 1 / (9 * arb.const_e()), "from below", trivially=least)
 
 
 @claim(
@@ -197,7 +199,7 @@ def ratio_of_moves(x: ModelCase, reverse: bool = False) -> Comparisons:
     "lemma-6.2/perturbed-gap",
     "The perturbed model has a polynomial gap.",
     r"{\rm Gap}(\hat P) \ge \min\{p_{\min},1-2p_{\max}\}/(m^2n^4)",
-    over=_CHAINS,
+    over=(up_to(UNIFORM, 2, 4, 4), _CHAINS),
     assumes=[HAS_EDGES],
     pins=[
         Pin(_PATH, "1/1296", "55/112", "every nu"),
@@ -246,7 +248,7 @@ def rayleigh_quotient(x: ModelCase, printed: bool = False) -> Comparisons:
     "of 10⁴, and so too the gap.",
     r"\pi P \ge \frac{\hat\pi\hat P}{9\mathrm e^2},\quad\pi(X)\pi(Y) \le 81\hat\pi(X)\hat\pi(Y),"
     r"\quad 729\mathrm e^2 < 10^4,\quad{\rm Gap}(P) \ge {\rm Gap}(\hat P)/10^4",
-    over=_CHAINS,
+    over=(up_to(UNIFORM, 1, 3, 4), _CHAINS),
     assumes=[HAS_EDGES],
     pins=[
         Pin(_PATH, "11/224000", "1/2", "gaps"),
@@ -260,7 +262,7 @@ def compared_quotients(x: ModelCase) -> Comparisons:
     hat, loss = perturbed(x), 9 * arb.const_e() ** 2
     flows, hat_flows = (_moves(y).scale_rows(y.law("cluster")).values for y in (x, hat))
     least, most = _trivial_range(x)
-    yield at_least(min(flows / hat_flows), 1 / loss, "numerators", trivially=least)
-    yield at_most(1 / min(_law_ratios(x)) ** 2, 81, "denominators", trivially=most)
+    yield at_least(minimum(flows / hat_flows), 1 / loss, "numerators", trivially=least)
+    yield at_most(1 / minimum(_law_ratios(x)) ** 2, 81, "denominators", trivially=most)
     yield less(81 * loss, 10**4, "the constant")
     yield at_least(x.gap("glauber-cluster"), hat.gap("glauber-cluster") / 10**4, "gaps")

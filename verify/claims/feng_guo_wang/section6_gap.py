@@ -2,15 +2,21 @@
 
 from flint import fmpq
 
+from verify.claims.feng_guo_wang.all_values import FREE_GAPS, UNIFORM
 from verify.claims.feng_guo_wang.bounds import (
     EPSILONS,
     any_field_gap_bound,
     cluster_entropy_constant,
     cluster_gap_bound,
     glauber_mixing_bound,
+    glauber_relaxation_bound,
     grand_entropy_constant,
 )
-from verify.claims.feng_guo_wang.contraction import entropy_decay_everywhere, variance_decay
+from verify.claims.feng_guo_wang.contraction import (
+    entropy_decay_everywhere,
+    mixes_by_its_gap,
+    variance_decay,
+)
 from verify.claims.feng_guo_wang.trivial import longest_time
 from verify.claims.feng_guo_wang.uneven import CHAIN, FORK
 from verify.language.comparison import at_most
@@ -29,7 +35,7 @@ _EDGE = on("path:2", beta=2, lam="1/2")
     r"D_{\chi^2}(\nu P^\downarrow\|\pi P^\downarrow) \le (1-\alpha/m^2)D_{\chi^2}(\nu\|\pi),\quad"
     r"\alpha = \bigl(\tfrac{1-\lambda_{\max}}{1+\lambda_{\max}}\bigr)^4"
     r"\min\{p_{\min},1-2p_{\max}\}",
-    over=GAPS,
+    over=(FREE_GAPS, UNIFORM, GAPS),
     assumes=[HAS_EDGES],
     constant=Constant(1, "small"),
     decoys=[Decoy("3.01 times the rate", on("path:2", beta=3, lam="1e-6"), factor=fmpq(301, 100))],
@@ -87,7 +93,7 @@ def projected_constant(x: ModelCase) -> Comparisons:
     "On the random-cluster model, χ² decays at a polynomial rate even with no field.",
     r"D_{\chi^2}(\nu P^\downarrow\|\pi P^\downarrow)"
     r" \le \Bigl(1-\frac{\min\{p_{\min},1-2p_{\max}\}}{10^4n^4m^2}\Bigr)D_{\chi^2}(\nu\|\pi)",
-    over=GAPS,
+    over=(FREE_GAPS, UNIFORM, GAPS),
     assumes=[HAS_EDGES],
     constant=Constant(1e-4, "small"),
     pins=[
@@ -105,7 +111,7 @@ def variance_decay_for_all_fields(x: ModelCase) -> Comparisons:
     "Glauber on edge sets has a polynomial mixing time, with any fields: its proof's bound.",
     r"T_{\rm mix}(P_{\rm GlauberRC},\varepsilon)"
     r" \le \frac{10^4N^4m^2}{\min\{p_{\min}/2,1-p_{\max}\}}\log\frac1{\varepsilon^2\pi_{\min}}",
-    over=Models(limit=2**12),
+    over=(UNIFORM, Models(limit=2**12)),
     assumes=[HAS_EDGES],
     pins=[
         Pin(_PATH, "7", "2.867909e7", "epsilon 1/100"),
@@ -114,6 +120,9 @@ def variance_decay_for_all_fields(x: ModelCase) -> Comparisons:
     ],
 )
 def glauber_mixing(x: ModelCase) -> Comparisons:
+    if x.is_free:
+        yield mixes_by_its_gap(x, "glauber-cluster", glauber_relaxation_bound(x))
+        return
     for epsilon, time in zip(EPSILONS, x.mixing_times("glauber-cluster", *EPSILONS), strict=True):
         bound, longest = glauber_mixing_bound(x, epsilon), longest_time(x, "glauber-cluster")
         yield at_most(time, bound, f"epsilon {epsilon}", trivially=longest)

@@ -3,7 +3,9 @@
 import numpy as np
 from flint import arb, fmpq
 
+from exact.proving import minimum
 from exact.theory.divergences import chi_squared, kullback_leibler
+from verify.claims.feng_guo_wang.all_values import FREE, up_to
 from verify.claims.feng_guo_wang.bounds import (
     EPSILONS,
     bounded_degree_mixing_bound,
@@ -60,7 +62,7 @@ def bounded_degree_mixing(x: ModelCase) -> Comparisons:
     "thm-6.3/least-probability",
     "No edge set is too rare.",
     r"\pi_{\min} \ge \min\{p_{\min},1-p_{\max}\}^m/2^{m+n}",
-    over=Models(room=1 / 4, larger_room=4, limit=2**16),
+    over=(up_to(FREE, 2, 3, 3), Models(room=1 / 4, larger_room=4, limit=2**16)),
     assumes=[HAS_EDGES],
     pins=[
         Pin(_PATH, "1/128", "3/22"),
@@ -70,7 +72,7 @@ def bounded_degree_mixing(x: ModelCase) -> Comparisons:
 )
 def least_probability(x: ModelCase) -> Comparisons:
     bound = cluster_margin(x) ** x.m / 2 ** (x.m + x.n)
-    yield at_least(min(x.law("cluster")), bound, trivially=0)
+    yield at_least(minimum(x.law("cluster")), bound, trivially=0)
 
 
 @claim(

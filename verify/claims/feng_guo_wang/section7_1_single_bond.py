@@ -4,8 +4,10 @@ from dataclasses import replace
 
 from flint import fmpq
 
+from exact.proving import maximum
 from exact.theory.entropy import entropy_loss, hardest_start
-from verify.claims.feng_guo_wang.contraction import shrinks_variance_more
+from verify.claims.feng_guo_wang.all_values import FREE, FREE_GAPS, UNIFORM, up_to
+from verify.claims.feng_guo_wang.contraction import gap_at_least, shrinks_variance_more
 from verify.claims.feng_guo_wang.section7_gap import SEARCHED, loses_entropy, walk_of
 from verify.claims.feng_guo_wang.uneven import FORK
 from verify.language.comparison import as_ball, at_least, at_most
@@ -55,7 +57,7 @@ def single_bond_entropy(x: ModelCase, factor: fmpq = fmpq(1, 4)) -> Comparisons:
     "remark-7.5",
     "Swendsen-Wang's gap is at least that of single-bond dynamics.",
     r"{\rm Gap}(P_{\rm SW}^{\rm wrc}) \ge {\rm Gap}(P_{\rm SB})",
-    over=GAPS,
+    over=(FREE_GAPS, UNIFORM, GAPS),
     assumes=[HAS_EDGES],
     decoys=[Decoy("a factor of 1.001", on("path:2", beta=2), factor=fmpq(1001, 1000))],
 )
@@ -105,15 +107,19 @@ def variance_against_single_bond(x: ModelCase, other: str = "single-bond") -> Co
     "ours/single-bond-gap",
     "Single-bond dynamics against Glauber on the random-cluster model, with p = 1 − 1/β.",
     r"{\rm Gap}(P_{\rm SB}) \ge (1-p_{\max}/2)\,{\rm Gap}(P_{\rm GlauberRC})",
-    over=Models(room=1 / 4, larger_room=16, settings=5, limit=2**15),
+    over=(
+        up_to(FREE, 2, 3, 3),
+        UNIFORM,
+        Models(room=1 / 4, larger_room=16, settings=5, limit=2**15),
+    ),
     assumes=[HAS_EDGES],
     origin="ours",
     decoys=[Decoy("1.001 times the bound", _TIGHT, factor=fmpq(1001, 1000))],
     pins=[Pin(FORK, "0.1658357", "0.1917443")],
 )
 def single_bond_against_glauber(x: ModelCase, factor: fmpq = fmpq(1)) -> Comparisons:
-    share = factor * (1 - max(x.p_cluster) / 2)
-    yield at_least(x.gap("single-bond"), share * x.gap("glauber-cluster"), trivially=0)
+    share = factor * (1 - maximum(x.p_cluster) / 2)
+    yield gap_at_least(x, "single-bond", share, "glauber-cluster", trivially=0)
 
 
 @claim(
@@ -121,7 +127,7 @@ def single_bond_against_glauber(x: ModelCase, factor: fmpq = fmpq(1)) -> Compari
     "A step of Swendsen-Wang is worth at most m steps of either single-edge chain.",
     r"{\rm Gap}(P_{\rm SW}^{\rm wrc}) \le m\,{\rm Gap}(P_{\rm SB})"
     r" \le m\,{\rm Gap}(P_{\rm GlauberRC})",
-    over=Models(room=1 / 4, larger_room=16, settings=2, limit=2**15),
+    over=(up_to(UNIFORM, 2, 2, 3), Models(room=1 / 4, larger_room=16, settings=2, limit=2**15)),
     assumes=[HAS_EDGES],
     origin="ours",
     decoys=[Decoy("0.999 m", on("path:3", beta=2), factor=fmpq(999, 1000))],
@@ -132,4 +138,7 @@ def at_most_m_times(x: ModelCase, factor: fmpq = fmpq(1)) -> Comparisons:
     yield at_most(
         x.gap("sw-cluster"), factor * x.m * x.gap("single-bond"), "single-bond", trivially=1
     )
-    yield at_most(x.gap("single-bond"), x.gap("glauber-cluster"), "Glauber", trivially=1)
+    if x.is_free:
+        yield gap_at_least(x, "glauber-cluster", 1, "single-bond", "Glauber")
+    else:
+        yield at_most(x.gap("single-bond"), x.gap("glauber-cluster"), "Glauber", trivially=1)

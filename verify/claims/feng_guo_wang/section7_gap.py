@@ -5,6 +5,7 @@ from flint import fmpq
 from exact.base.matrix import Matrix
 from exact.base.numbers import Vector
 from exact.theory.entropy import entropy_loss, hardest_start
+from verify.claims.feng_guo_wang.all_values import FREE_GAPS, UNIFORM, up_to
 from verify.claims.feng_guo_wang.contraction import JOINT_STATES
 from verify.claims.feng_guo_wang.uneven import FORK
 from verify.language.comparison import at_least
@@ -12,7 +13,7 @@ from verify.language.declaration import Comparisons, Constant, Decoy, Pin, claim
 from verify.language.paper import Note
 from verify.sweeps import GAPS, Models
 from verify.sweeps.cases import shared
-from verify.sweeps.hypotheses import HAS_EDGES
+from verify.sweeps.hypotheses import HAS_EDGES, Hypothesis
 from verify.sweeps.model_cases import ModelCase, on
 
 NOTES = [
@@ -33,7 +34,7 @@ def _against_glauber(x: ModelCase, factor: fmpq) -> Comparisons:
     "lemma-7.1",
     "Swendsen-Wang's gap is at least a quarter of Glauber's on the random-cluster model.",
     r"{\rm Gap}(P_{\rm SW}^{\rm wrc}) \ge {\rm Gap}(P_{\rm GlauberRC})/4",
-    over=GAPS,
+    over=(FREE_GAPS, up_to(UNIFORM, 2, 6, 10), GAPS),
     assumes=[HAS_EDGES],
     constant=Constant(1 / 4, "small"),
     decoys=[Decoy("0.51 for 1/4", _TIGHT, factor=fmpq(51, 100))],
@@ -46,7 +47,7 @@ def against_glauber(x: ModelCase, factor: fmpq = fmpq(1, 4)) -> Comparisons:
     "ours/lemma-7.1-half",
     "Lemma 7.1 with 1/2 for 1/4. One edge refutes 0.51.",
     r"{\rm Gap}(P_{\rm SW}^{\rm wrc}) \ge {\rm Gap}(P_{\rm GlauberRC})/2",
-    over=GAPS,
+    over=(FREE_GAPS, up_to(UNIFORM, 2, 6, 10), GAPS),
     assumes=[HAS_EDGES],
     origin="ours",
     decoys=[Decoy("0.51 for 1/2", _TIGHT, factor=fmpq(51, 100))],
@@ -54,6 +55,25 @@ def against_glauber(x: ModelCase, factor: fmpq = fmpq(1, 4)) -> Comparisons:
 )
 def half_of_glauber(x: ModelCase, factor: fmpq = fmpq(1, 2)) -> Comparisons:
     return _against_glauber(x, factor)
+
+
+_ONE_OF_EACH = Hypothesis(
+    "one beta on all edges and one lambda at all vertices",
+    lambda x: all(x.beta == x.beta[0]) and all(x.lam == x.lam[0]),
+)
+
+
+@claim(
+    "ours/lemma-7.1-uniform",
+    "With one β and one λ, a step of Swendsen-Wang is worth at least m/2 of Glauber's.",
+    r"{\rm Gap}(P_{\rm SW}^{\rm wrc}) \ge \frac m2\,{\rm Gap}(P_{\rm GlauberRC})",
+    over=(up_to(UNIFORM, 2, 6, 10), GAPS),
+    assumes=[HAS_EDGES, _ONE_OF_EACH],
+    origin="ours",
+    decoys=[Decoy("0.51 m for m/2", on("path:3", beta=100), factor=fmpq(51, 100))],
+)
+def half_a_sweep(x: ModelCase, factor: fmpq = fmpq(1, 2)) -> Comparisons:
+    return _against_glauber(x, factor * x.m)
 
 
 def walk_of(x: ModelCase, name: str) -> Matrix:

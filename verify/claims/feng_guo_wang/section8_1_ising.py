@@ -16,6 +16,7 @@ from exact.elimination.method import plan_for
 from exact.models.families import named_graph
 from exact.models.model import Model
 from exact.sampling.perfect import require_monotone
+from verify.claims.feng_guo_wang.all_values import FREE, up_to
 from verify.claims.feng_guo_wang.bounds import beta_sum, effective_size, stands_for_margin
 from verify.claims.feng_guo_wang.frequencies import frequencies_fit, law_fits, sampled
 from verify.claims.feng_guo_wang.perfect import (
@@ -91,7 +92,7 @@ def ising_sampler(x: ModelCase, **colouring: Any) -> Comparisons:
     "The constants in terms of β: B stands for 1/μ, up to a factor of 2.",
     r"p_{\min} = 1-\frac1{\beta_{\min}},\quad 1-p_{\max} = \frac1{\beta_{\max}},\quad"
     r" \frac B2 \le \frac1\mu \le B = \beta_{\max}+\frac{\beta_{\min}}{\beta_{\min}-1}",
-    over=Models(room=1 / 16, larger_room=2**16, settings=3),
+    over=(up_to(FREE, 2, 2, 3), Models(room=1 / 16, larger_room=2**16, settings=3)),
     assumes=[HAS_EDGES],
     equations=[44],
     decoys=[Decoy("1.99 for 2", on("path:2", beta=2), factor=fmpq(199, 100))],

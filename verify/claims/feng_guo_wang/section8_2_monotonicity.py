@@ -1,5 +1,7 @@
 """Sections 8.2 and 8.3: the grand coupling of Glauber dynamics, and why it is monotone."""
 
+from dataclasses import replace
+
 import numpy as np
 from flint import fmpq
 
@@ -7,6 +9,7 @@ from exact.base.matrix import Matrix
 from exact.base.numbers import Flags, Integers, Vector
 from exact.definitions.weights import cluster_weights
 from exact.theory.couplings import outcomes
+from verify.claims.feng_guo_wang.all_values import FREE
 from verify.claims.feng_guo_wang.ends import ends_without
 from verify.claims.feng_guo_wang.perfect import ordered_pairs, threshold_table
 from verify.language.comparison import at_most, equal, true
@@ -21,6 +24,10 @@ lazy from verify.derivation import Derivation
 _EACH_EDGE = Models(room=1 / 16, settings=1, limit=2**9)
 _PATH = on("path:3", beta=2, lam="1/2")
 _INCONSISTENT = Decoy("inconsistent fields", on("path:3", beta=2, lam=["1/2", 1, 2]))
+
+_BY_THRESHOLDS = (
+    "for free parameters, follows from a(σ, e) ≤ a(τ, e), since an edge opens when r is below that"
+)
 
 NOTES = [
     Note(
@@ -72,12 +79,16 @@ def grand_coupling(x: ModelCase, chain: str = "glauber-cluster") -> Comparisons:
     "lemma-8.2",
     "With consistent fields the grand coupling is monotone, for every edge and every r.",
     r"\sigma\preceq\tau \implies \varphi(\sigma,U)\preceq\varphi(\tau,U)",
-    over=Models(room=1 / 8, settings=4, limit=2**10),
+    over=(FREE, Models(room=1 / 8, settings=4, limit=2**10)),
     assumes=[HAS_EDGES],
     decoys=[_INCONSISTENT],
 )
 def monotone(x: ModelCase) -> Comparisons:
     lower, upper = ordered_pairs(x.m)
+    if x.is_free:
+        a = threshold_table(x)
+        yield replace(at_most(a[:, lower], a[:, upper], "the thresholds"), terms=_BY_THRESHOLDS)
+        return
     for e in range(x.m):
         escapes = (np.any(images[lower] & ~images[upper]) for _, images in _outcomes(x, e))
         yield true(not any(escapes), f"edge {e}")
@@ -102,7 +113,7 @@ def closed_form(x: GraphCase, cycles: bool = True) -> Comparisons:
     "The threshold does not fall from σ to τ, whether the edge's ends are connected in both, in "
     "neither or only in τ.",
     r"x_i^\sigma\ge x_i^\tau,\quad a(\sigma,e) \le a(\tau,e)",
-    over=_EACH_EDGE,
+    over=(FREE, _EACH_EDGE),
     assumes=[HAS_EDGES],
     decoys=[_INCONSISTENT],
 )
@@ -143,7 +154,7 @@ def inequalities(x: Point) -> Comparisons:
     "lemma-8.2/p-zero",
     "With p = 0 on some edge, the formulas for the threshold agree with (45) where it is defined, "
     "and are monotone on all edge sets.",
-    over=_EACH_EDGE,
+    over=(FREE, _EACH_EDGE),
     assumes=[HAS_EDGES],
     decoys=[Decoy("inconsistent fields", on("path:4", beta=2, lam=["1/2", 2, "1/2", 2]))],
 )
