@@ -1,13 +1,19 @@
 """Sparse matrices over any number type. SciPy's hold only machine numbers."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any, overload
 
 import numpy as np
+from flint import fmpq, fmpq_mat
 lazy import scipy.sparse
 
-from exact.base.numbers import Integers, Number, Vector, filled, is_zero
+from exact.base.numbers import Integers, Number, Vector, filled, is_zero, vector
+
+_FEW_TERMS = 1000
+_CELLS_PER_TERM = 2
+"""A dense product of rationals reduces each entry once, where a sparse one reduces every term."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -112,6 +118,10 @@ class Matrix:
             return sum_by(self.rows, self.values * other[self.columns], self.shape[0])
         starts = np.searchsorted(other.rows, np.arange(other.shape[0] + 1))
         counts = np.diff(starts)[self.columns]
+        cells = math.prod(self.shape) + math.prod(other.shape) + self.shape[0] * other.shape[1]
+        if counts.sum() > max(cells // _CELLS_PER_TERM, _FEW_TERMS) and _are_rational(self, other):
+            product = fmpq_mat(self.dense().tolist()) * fmpq_mat(other.dense().tolist())
+            return Matrix.from_dense(vector(product.entries()).reshape(self.shape[0], -1))
         left = np.repeat(np.arange(len(counts)), counts)
         right = np.arange(len(left)) + (starts[self.columns] - np.cumsum(counts) + counts)[left]
         products = self.values[left] * other.values[right]
@@ -128,6 +138,10 @@ def sum_by(groups: Integers, values: Vector, size: int) -> Vector:
     sums = filled(size, 0, like=values)
     np.add.at(sums, groups, values)
     return sums
+
+
+def _are_rational(*matrices: Matrix) -> bool:
+    return all(set(map(type, matrix.values)) == {fmpq} for matrix in matrices)
 
 
 def _require_match(first: object, second: object) -> None:

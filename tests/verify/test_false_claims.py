@@ -1,6 +1,7 @@
 """Claims that are false, or that nothing could violate, never hold."""
 
 import math
+import sys
 
 import numpy as np
 import pytest
@@ -132,6 +133,18 @@ def test_a_side_comparison_does_not_hide_a_vacuous_bound():
     found = result(lambda x: [equal(1, 1), at_most(1, 2), at_most(0, 5, trivially=1)])
     assert found.verdict == "vacuous"
     assert result(lambda x: at_most(7, 5, trivially=1)).verdict == "fails"
+
+
+def test_a_check_that_exits_is_undecided():
+    assert result(lambda x: sys.exit(0)).verdict == "undecided"
+
+
+def test_what_a_generator_returns_is_judged_too():
+    def both(x):
+        yield at_most(1, 2)
+        return at_most(2, 1)
+
+    assert result(both).verdict == "fails"
 
 
 def free(function, *assumes):

@@ -53,3 +53,13 @@ def test_no_integer_of_a_case_wraps_around():
     for y in (x, x.varied(beta=3)):
         assert ((y.model.graph.degrees + 1) ** 64)[0] == 2**64
         assert ((y.graph.edges + 1) ** 64)[0, 1] == 2**64
+
+
+def test_one_claim_cannot_change_what_the_next_is_given():
+    x = edge()
+    weights = x.weights("ising")
+    weights *= 0
+    assert x.z("ising") == 6
+    for array in (x.eta, x.chain("sw").law, x.chain("sw").down.values):
+        with pytest.raises(ValueError, match="read-only"):
+            array *= 0

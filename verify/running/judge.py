@@ -2,7 +2,7 @@
 
 import traceback
 import warnings
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import partial
@@ -172,12 +172,22 @@ def _yielded(claim: Claim, x: Case, changes: Mapping[str, Any]) -> list[Comparis
     with np.errstate(all="ignore", over="warn"), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "overflow encountered", RuntimeWarning)
         warnings.filterwarnings("error", "overflow encountered in scalar", RuntimeWarning)
-        returned = claim.check(x, **changes)
-        yielded: list[Any] = list(returned) if isinstance(returned, Iterable) else [returned]
+        try:
+            yielded = list(_given(claim.check(x, **changes)))
+        except SystemExit:
+            raise RuntimeError("a check must not call sys.exit") from None
     for item in yielded:
         if not isinstance(item, Comparison | Measurement):
             raise TypeError(f"a check must give comparisons, such as at_most(a, b), not {item!r}")
     return yielded
+
+
+def _given(returned: Any) -> Iterator[Any]:
+    """What a check returns or yields. A generator may do both."""
+    if not isinstance(returned, Iterable):
+        yield returned
+    elif (last := (yield from returned)) is not None:
+        yield from _given(last)
 
 
 def _summarised(yielded: list[Comparison | Measurement], x: Case) -> Outcome:

@@ -1,7 +1,9 @@
 """The plans of many claims as tasks for workers, grouped so that claims share what they compute."""
 
+import gc
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -15,6 +17,18 @@ from verify.running.workers import Workers
 from verify.sweeps.cases import Case
 
 _TOO_FEW_TO_SPREAD = 8
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000
+
+
+@contextmanager
+def _collecting_rarely() -> Iterator[None]:
+    """Checks make millions of short-lived numbers, and each full collection walks every library."""
+    thresholds = gc.get_threshold()
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*thresholds)
 
 
 @dataclass(frozen=True)
@@ -36,6 +50,7 @@ class _Task:
     with_proofs: bool = False
     """Whether the prover was used on the claim, and so must fail on its decoys."""
 
+    @_collecting_rarely()
     def run(self) -> _Answer:
         claims = [built_in()[c] if isinstance(c, str) else c for c in self.claims]
         if self.case is None:

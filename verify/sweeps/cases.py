@@ -9,10 +9,14 @@ from functools import cached_property, wraps
 from random import Random
 from typing import Any, Concatenate, Self
 
+import numpy as np
 from flint import arb, fmpq
 
+from exact.base.matrix import Matrix
 from exact.base.numbers import rational
+from exact.definitions.chains import Chain
 from exact.models.graph import Graph
+from exact.models.parameters import Parameters
 from verify.sweeps.whole import WholeGraph
 
 
@@ -110,11 +114,27 @@ def shared[C: Case, **P, T](
         key = function, x.key, args, tuple(options.items())
         if key not in x.cache:
             x.cache[key] = function(x, *args, **options)
+            _freeze(x.cache[key])
         if _has_a_ball(x.cache[key]):
             x.enclosures.add(function.__name__)
-        return x.cache[key]  # type: ignore[no-any-return]
+        return _own_copy(x.cache[key])  # type: ignore[no-any-return]
 
     return remembered
+
+
+def _freeze(value: object) -> None:
+    """No claim may change a chain, a matrix or the parameters under the claims that follow it."""
+    if isinstance(value, Chain | Matrix | Parameters):
+        for part in vars(value).values():
+            if isinstance(part, np.ndarray) and part.dtype == object:
+                part.setflags(write=False)
+            _freeze(part)
+
+
+def _own_copy(value: Any) -> Any:
+    if type(value) is tuple:
+        return tuple(map(_own_copy, value))
+    return value.copy() if isinstance(value, np.ndarray) else value
 
 
 def _has_a_ball(value: object) -> bool:

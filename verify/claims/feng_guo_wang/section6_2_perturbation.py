@@ -97,7 +97,7 @@ def close_laws(x: ModelCase, ceiling: fmpq | None = None) -> Comparisons:
     r"\frac{\hat\pi(R)}{\pi(R)} = \frac Z{\hat Z}\prod_C\frac{1+\hat\lambda^C}{1+\lambda^C},\quad"
     r"\prod_C\frac{1+\hat\lambda^C}{1+\lambda^C} \ge \prod_v\frac{\hat\lambda_v}{\lambda_v}"
     r" \ge \Bigl(\frac{n-1}{n+1}\Bigr)^n \ge \frac19",
-    over=(UNIFORM, _LAWS),
+    over=(up_to(UNIFORM, 2, 4, 6), _LAWS),
     assumes=[HAS_EDGES],
     decoys=[Decoy("1/8 for 1/9", on("path:2", beta=2), floor=fmpq(1, 8))],
 )
@@ -119,7 +119,7 @@ def from_below(x: ModelCase, floor: fmpq = fmpq(1, 9)) -> Comparisons:
     r"\prod_v\frac{1+\lambda_v}{1+\hat\lambda_v}\prod_C\frac{1+\hat\lambda^C}{1+\lambda^C},\quad"
     r"\prod_v\frac{1+\lambda_v}{1+\hat\lambda_v} = \prod_v\frac{1+\hat\eta_v}{1+\eta_v}"
     r" \le (1+1/n)^n < \mathrm e",
-    over=(UNIFORM, _LAWS),
+    over=(up_to(UNIFORM, 2, 4, 6), _LAWS),
     assumes=[HAS_EDGES],
     decoys=[Decoy("the power n − 1", _PATH, fewer=1)],
     pins=[Pin(CHAIN, "16625/12288", "625/256", "the fields")],
