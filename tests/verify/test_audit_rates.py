@@ -85,6 +85,14 @@ def test_a_spin_glass_that_lingers_in_a_valley_is_not_accused():
     assert audit(slips.run(slips.heat_bath_scan, glass, 500, 111), glass).verdict == "inconclusive"
 
 
+def test_cluster_flips_that_stay_in_a_valley_are_not_accused():
+    random = np.random.default_rng(77)
+    random.normal(size=2 * 25 + 72)
+    glass = Model("torus:6x6", coupling=random.normal(0, 1.5, 72))
+    seen = verdicts(lambda seed: slips.run(slips.wolff, glass, 600, 500 + seed), glass, 3)
+    assert not seen["biased"]
+
+
 @pytest.mark.parametrize("seed", [0, 1])
 def test_a_short_run_whose_energy_is_far_off_is_biased(seed):
     report = audit(

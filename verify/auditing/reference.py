@@ -63,6 +63,6 @@ class Reference:
     def _describe(self, k: int, _: bool) -> str:
         seen = self._shares[k] + self.sums.total[k] / self._rows
         return (
-            f"the {_NAMES[k // len(_QUANTILES)]} is at most {self._cuts.flat[k]:.4g} in {seen:.0%} "
-            f"of the samples, but in {self._shares[k]:.0%} of perfect ones"
+            f"the {_NAMES[k // len(_QUANTILES)]} is at most {self._cuts.flat[k]:.4g} in "
+            f"{seen:z.0%} of the samples, but in {self._shares[k]:.0%} of perfect ones"
         )

@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from exact.base.progress import progress
+from exact.sampling.perfect import is_monotone
 from exact.spectra.threads import serial_blas
 from verify.auditing import reference, whole_law
 from verify.auditing.correlation import Traces
@@ -115,6 +116,11 @@ class Survey:
     def has_gap(self, time: float, visits: float = SELDOM) -> bool:
         lacks_a_state = bool(self._law and self._law.has_gap(time, visits))
         return lacks_a_state or self._phases.has_gap(time, visits)
+
+    def lingers(self) -> bool:
+        """Whether a spin glass may have stayed in one of its many valleys. A ferromagnet gets no
+        such excuse for the domain walls of a quench."""
+        return self._has_lagging_edge(SELDOM) and not is_monotone(self._weights.model)
 
     def detectable(self, times: Times, level: float) -> dict[str, float]:
         sizes = self._local.detectable(times.local, level)

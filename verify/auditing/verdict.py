@@ -118,7 +118,7 @@ def _judge(weights: Weights, false_alarm: float, burn_in: int, seed: int, rows: 
     if effective < FEWEST:
         return report
 
-    has_gap = survey.has_gap(measured.slowest)
+    has_gap = survey.has_gap(measured.slowest) or survey.lingers()
     local = survey.local_tests(times)
     overall = survey.global_tests(times.slowest, if_trapped=times.slowest)
     spin_timing = _timing(kept, measured.slowest, survey.hides_magnetisation)
