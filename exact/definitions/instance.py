@@ -55,17 +55,20 @@ class Instance:
         self.p_cluster = vector(map(wrap, x.p_cluster))
         self.p_subgraph = vector(map(wrap, x.p_subgraph))
         self.eta = vector(map(wrap, x.eta))
-        self._x, self._wrap, self._weights = x, wrap, weights
+        self._x, self.wrap, self._weights = x, wrap, weights
         self._other_laws: dict[str | Law, Mapping[State, Number]] = {}
+        self.only_looked_up = True
+        """Whether `weight` has so far been given a tuple alone, as a dict's own method takes."""
 
     def weight(self, state: State, law: str | Law | None = None) -> Any:
         """The weight that a law, by default the chain's, gives to a state: 0 if it is forbidden."""
+        self.only_looked_up &= law is None and type(state) is tuple
         weights = self._weights if law is None else self._weights_of(law)
         if weights is None:
             raise ValueError('in a law, x.weight needs another law, as in x.weight(state, "ising")')
-        if self._wrap is itself:
+        if self.wrap is itself:
             return weights[tuple(state)]
-        return self._wrap(weights[a_state(state, weights)])
+        return self.wrap(weights[a_state(state, weights)])
 
     def _weights_of(self, name: str | Law) -> Mapping[State, Number]:
         if name not in self._other_laws:

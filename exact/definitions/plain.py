@@ -55,7 +55,7 @@ class PlainFunction:
     def weights(self, x: Parameters, states: list[State]) -> Vector:
         if x.lam.dtype != object:
             return self._weights_in_doubles(x, states)
-        weigh = self._bound(x, Scalar, None)
+        weigh = self._bound(Instance(x, Scalar, None))
         found: list[Number] = []
         with self._blamed(lambda: states[len(found)]):
             for state in states:
@@ -79,13 +79,13 @@ class PlainFunction:
 
     def _weights_in_doubles(self, x: Parameters, states: list[State]) -> Vector:
         def on_trial(numbers: Iterable[int]) -> dict[int, Number]:
-            weigh = self._bound(x, OnTrial.around, None)
+            weigh = self._bound(Instance(x, OnTrial.around, None))
             return {i: unwrapped(weigh(states[i])) for i in numbers}
 
         found: list[Any] = []
         with _left_to_exact_arithmetic():
             tried = on_trial(spread(range(len(states))))
-            weigh = self._bound(x, itself, None)
+            weigh = self._bound(Instance(x, itself, None))
             with new_branches(lambda: min(len(found), len(states) - 1)) as rare:
                 for state in states:
                     found.append(weigh(state))
@@ -104,16 +104,19 @@ class PlainFunction:
         self, x: Parameters, sources: list[State], weights: Weights, number_of: Mapping[State, int]
     ) -> tuple[list[int], list[int], Vector]:
         limit = MAX_MOVES_IN_DOUBLES
+        in_balls, in_doubles = Instance(x, OnTrial.around, weights), Instance(x, itself, weights)
 
         def on_trial(rows: Iterable[int]) -> dict[int, Moves]:
-            step = self._bound(x, OnTrial.around, weights)
+            step = self._bound(in_balls)
             most = 4 * limit // len(sources)
             return {i: answers.listed(step(sources[i]), weights, most) for i in rows}
 
         with _left_to_exact_arithmetic():
             tried = on_trial(spread(range(len(sources))))
         self._require_few_in_all(list(tried.values()), len(sources), limit)
-        step = self._bound(x, itself, weights)
+        if in_balls.only_looked_up:  # A call in Python for each weight is slow.
+            vars(in_doubles)["weight"] = weights.__getitem__
+        step = self._bound(in_doubles)
         row_ends: list[int] = []
         targets: list[int] = []
         chances: list[Any] = []
@@ -144,7 +147,7 @@ class PlainFunction:
     def _exact_moves(
         self, x: Parameters, sources: list[State], weights: Weights, number_of: Mapping[State, int]
     ) -> tuple[list[int], list[int], Vector]:
-        step, limit = self._bound(x, Scalar, weights), MAX_EXACT_MOVES
+        step, limit = self._bound(Instance(x, Scalar, weights)), MAX_EXACT_MOVES
 
         def row_of(state: State, most: int) -> Moves:
             with self._blamed(partial(itself, state)):
@@ -175,14 +178,12 @@ class PlainFunction:
             moves, limit - 1, f"{self._name} yields about {{}} moves or more on this graph"
         )
 
-    def _bound(
-        self, x: Parameters, wrap: Callable[[Number], Any], weights: Weights | None
-    ) -> Callable[[State], Any]:
+    def _bound(self, instance: Instance) -> Callable[[State], Any]:
+        wrap = instance.wrap
         settings = {key: self._setting(key, wrap) for key in self._settings}
         if any(map(_is_whole, self._settings.values())):
             _clear_caches(self._function)
         function = self._function if wrap is itself else _without_comparing(self._function)
-        instance = Instance(x, wrap, weights)
         return lambda state: function(instance, state, **settings)
 
     def _setting(self, key: str, wrap: Callable[[Number], Any]) -> Any:
