@@ -2,12 +2,14 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from html import escape
 from typing import Any
 
 import numpy as np
 lazy from matplotlib.figure import Figure
 
 from exact.base.numbers import Floats
+from figures.rendering import svg_address
 
 type Row = dict[str, Any]
 
@@ -22,6 +24,12 @@ class Plot:
     """What the picture shows. Each row has the same keys, and None where it has no value."""
     draw: Callable[[Figure, list[Row]], None] = field(repr=False)
     """Draws the rows on an empty figure, and sets its height."""
+
+    def _repr_html_(self) -> str:
+        """For a notebook."""
+        image = f'<img src="{svg_address(self)}" alt="{escape(self.title)}" style="width: 30em">'
+        caption = f"<b>{escape(self.title)}.</b> {escape(self.caption)}"
+        return f"<figure>{image}<figcaption>{caption}</figcaption></figure>"
 
 
 def column(rows: list[Row], name: str) -> Floats:

@@ -69,10 +69,10 @@ def test_the_api_page_lists_the_public_names(package):
 
 
 def test_the_readme_quotes_the_conclusion_of_the_report():
-    """`make verify` writes the report, and `phrases.findings` writes this part of it."""
+    """`make verify` writes the report. The README quotes its headline and its first list."""
     readme = (ROOT / "README.md").read_text(encoding="utf-8").split("## What it finds")[1]
     report = (ROOT / "paper_checks.md").read_text(encoding="utf-8")
     headline = re.search(r"\*\*.+?\*\*", report)[0]
-    findings = re.search(r"^- Feng, Guo and Wang: .*?\)\. (.*)$", report, re.MULTILINE)[1]
-    assert headline in readme
-    assert " ".join(re.findall(r"^> (.*)$", readme, re.MULTILINE)) == findings
+    theorems = re.search(r"(^- .*\n)+", report, re.MULTILINE)[0]
+    assert headline in " ".join(readme.split())
+    assert " ".join(re.findall(r"^> (.*)$", readme, re.MULTILINE)).split() == theorems.split()

@@ -2,18 +2,28 @@
 
 import json
 import shlex
+from collections import Counter
 from dataclasses import asdict, dataclass, field
 from itertools import dropwhile, pairwise, takewhile
 from pathlib import Path
 from typing import Any
 
 lazy import msgspec
+lazy import pandas
 
 from exact.base.errors import InputError
+from verify.language.argument import Argument
+from verify.language.names import Label, ids_named
 from verify.language.paper import Paper
-from verify.language.verdicts import Verdict
+from verify.language.verdicts import Evidence, Verdict
+from verify.notebook import html_facts, html_table
 
 FORMAT = 1
+
+_COLUMNS = (
+    *("id", "verdict", "statement", "paper", "where", "origin", "reason", "coverage"),
+    *("instances", "vacuous_instances", "worst_ratio", "log10_slack"),
+)
 
 
 @dataclass(frozen=True)
@@ -40,9 +50,12 @@ class ErratumResult:
     printed: str
     explanation: str
     consequence: str
+    corrected: str = ""
+    sides: list[str] = field(default_factory=list)
+    slip: str = ""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class ClaimResult:
     id: str
     statement: str
@@ -72,6 +85,34 @@ class ClaimResult:
     """Where the claim fails or, for an erratum, where the printed form does."""
     erratum: ErratumResult | None = None
     measurements: list[str] = field(default_factory=list)
+    where: str = ""
+    uses: list[str] = field(default_factory=list)
+    """The ids of the statements that its proof uses."""
+    cited: str = ""
+    vacuous_evidence: dict[str, int] = field(default_factory=dict)
+    """The part of `evidence` that is from vacuous instances."""
+    derivation: list[Argument] = field(default_factory=list)
+
+    def __repr__(self) -> str:
+        return f"<{self.id}: {', '.join(filter(None, [self.verdict, self._counted()]))}>"
+
+    def _repr_html_(self) -> str:
+        return html_facts(
+            f"{self.id}: {self.verdict}",
+            [
+                ("claim", self.statement),
+                ("where", self.where),
+                ("reason", self.reason),
+                ("evidence", self._counted()),
+                ("covers", self.coverage),
+                ("tightest", self.tightest),
+                ("witness", self.violation),
+                *(("measured", text) for text in self.measurements),
+            ],
+        )
+
+    def _counted(self) -> str:
+        return ", ".join(f"{kind} {count:,}" for kind, count in self.evidence.items())
 
 
 @dataclass(frozen=True)
@@ -89,7 +130,7 @@ class Row:
         return red[0] if red else self.head.verdict
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Run:
     format: int
     level: str
@@ -104,8 +145,38 @@ class Run:
     papers: list[Paper]
     claims: list[ClaimResult]
 
-    def __getitem__(self, id: str) -> ClaimResult:
-        return {claim.id: claim for claim in self.claims}[id]
+    def __getitem__(self, name: str) -> ClaimResult:
+        """By its id, or by the paper's name for it."""
+        found = {claim.id: claim for claim in self.claims}
+        if name in found:
+            return found[name]
+        for paper in (*self.papers, None):
+            labels = [Label(c.id, c.equations, c.where) for c in self.claims_of(paper)]
+            if ids := ids_named(name, labels, paper):
+                return found[ids[0]]
+        raise KeyError(name)
+
+    def __repr__(self) -> str:
+        return f"<Run: {self._counted()}>"
+
+    def _repr_html_(self) -> str:
+        listed = rows(self.claims) if self.whole else [Row(claim, []) for claim in self.claims]
+        cells = (
+            (row.head.id, row.verdict, row.head._counted(), row.head.statement) for row in listed
+        )
+        return html_table(self._counted(), ("claim", "verdict", "evidence", "statement"), cells)
+
+    def _counted(self) -> str:
+        counts = Counter(claim.verdict for claim in self.claims)
+        verdicts = ", ".join(f"{each} {counts[each]}" for each in Verdict if counts[each])
+        return f"{verdicts}, at level {self.level} with seed {self.seed}"
+
+    def claims_of(self, paper: Paper | None) -> list[ClaimResult]:
+        """With None, those that belong to no paper."""
+        return [claim for claim in self.claims if claim.paper == (paper.name if paper else "")]
+
+    def paper_of(self, claim: ClaimResult) -> Paper | None:
+        return next((paper for paper in self.papers if paper.name == claim.paper), None)
 
     @property
     def exit_status(self) -> int:
@@ -139,6 +210,19 @@ class Run:
 
     def to_json(self) -> dict[str, Any]:
         return asdict(self)
+
+    def to_frame(self) -> pandas.DataFrame:
+        """A row for each claim, indexed by id. It needs pandas, which the extra `notebook` has."""
+        records = [
+            {name: getattr(claim, name) for name in _COLUMNS}
+            | {"verdict": str(claim.verdict)}
+            | {str(kind): claim.evidence.get(kind, 0) for kind in Evidence}
+            | {"tightest": claim.tightest and claim.tightest.case}
+            | {"witness": claim.violation and claim.violation.case}
+            for claim in self.claims
+        ]
+        numbers = dict.fromkeys(("worst_ratio", "log10_slack"), float)
+        return pandas.DataFrame(records).set_index("id").astype(numbers)
 
 
 def rows(claims: list[ClaimResult]) -> list[Row]:

@@ -2,7 +2,7 @@ import math
 
 from flint import fmpq
 
-from verify import SPINS, Decoy, Erratum, Models, Note, at_least, at_most, claim, on
+from verify import SPINS, Decoy, Erratum, Models, Note, at_least, at_most, claim, on, untestable
 
 SMALL = Models(SPINS, limit=2**4)
 
@@ -45,6 +45,7 @@ def upper_bound(x, divisor=1):
         witness=on("path:2", beta=2, lam=1),
         explanation="On one edge with λ = 1 there are three states, so μ(v) = 1/3, not 1/2.",
         consequence="Theorem 2 does not use it.",
+        sides=("the printed bound", "μ(v)"),
     ),
 )
 def lower_bound(x, printed=False):
@@ -59,6 +60,7 @@ def lower_bound(x, printed=False):
     "Glauber dynamics has the gap that path coupling gives it.",
     r"{\rm Gap}(P) \ge \frac{1}{n} \Big(1 - \max_v \sum_{u \sim v} "
     r"\frac{\lambda_u}{1 + \lambda_u}\Big)",
+    uses=["Lemma 1", "path-coupling"],
     over=SMALL,
     decoys=[Decoy("no loss to the neighbours", on("path:2", beta=2, lam=1), loss=0)],
 )
@@ -67,4 +69,10 @@ def path_coupling(x, loss=1):
     yield at_least(x.gap("glauber-hard-core"), fmpq(1 - loss * spread) / x.n, trivially=0)
 
 
+CITED = untestable(
+    "path-coupling",
+    "A coupling that contracts between neighbouring states bounds the gap.",
+    because="it speaks of every chain and every coupling",
+    cited="Bubley and Dyer",
+)
 NOTE = Note("Theorem 2", "The bound is negative once a vertex has three neighbours with λ = 1.")

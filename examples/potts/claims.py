@@ -35,6 +35,7 @@ def two_colours(x):
     "thm-3",
     "The gap of Swendsen-Wang is at least that of single-bond dynamics.",
     r"{\rm Gap}(P_{\rm SW}) \ge {\rm Gap}(P_{\rm SB})",
+    uses=["lemma-1"],
     over=SMALL,
     assumes=[HAS_EDGES],
     decoys=[Decoy("twice the gap", on("path:2", beta=3), factor=2)],

@@ -18,7 +18,8 @@ from figures.context import Context
 from figures.plot import Plot, Row, column, grouped, sentences
 from verify import result
 from verify.running.runner import check
-from verify.views.phrases import conclusion, plural
+from verify.views.conclusion import headline
+from verify.views.phrases import plural
 
 _ROW_HEIGHT = 0.108
 _MAX_NAMED = 76
@@ -68,7 +69,7 @@ def plot(context: Context) -> Plot:
         f"for {(slacks > 6).sum()}. The scale is logarithmic up to 10 and doubly so beyond. "
         "An inequality that is derived in symbols, or has a side of 0, has no ratio to show.",
         "Any slack above 10^10000 is drawn past the dotted line." * bool(slacks.max() > 1e4),
-        conclusion(run)[0],
+        headline(run),
     )
     return Plot("The slack of every inequality", caption, rows, _draw)
 

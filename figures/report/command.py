@@ -17,7 +17,7 @@ from verify.cli.options import Jobs
 lazy from figures.report.page import report_html
 lazy from verify.result import read_run
 lazy from verify.running.runner import check
-lazy from verify.views.phrases import conclusion
+lazy from verify.views.conclusion import headline
 
 
 @with_model(optional=True)
@@ -59,9 +59,8 @@ def report(
             )
         page = report_html(run, model=model, chains=chains or (), figures=figures)
         file.write(page.encode(errors="backslashreplace"))
-    headline = conclusion(run)[0]
     if json:
-        print_json({"file": str(out), "conclusion": headline})
+        print_json({"file": str(out), "conclusion": headline(run)})
     elif run.exit_status:
-        print(f"Wrote {out}. {headline}", file=sys.stderr)
+        print(f"Wrote {out}. {headline(run)}", file=sys.stderr)
     raise typer.Exit(run.exit_status)

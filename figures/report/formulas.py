@@ -14,6 +14,9 @@ from math_core import LatexError, LatexToMathML
 MAX_LENGTH = 4000
 """A longer formula could nest deeply enough to overflow the converter's stack."""
 
+CHANGED = r"{\color[RGB]{171,1,2}%s}"
+"""Marks a part of a formula as changed. It is a colour that the style sheet replaces."""
+
 _RELATIONS = frozenset("=≠<>≤≥≷⪯⟹⟺")
 _SUMS = frozenset("+−")
 _CLOSERS = frozenset(")]}|⟩⌉")
@@ -32,6 +35,10 @@ def typeset(latex: str) -> list[list[list[Markup]]]:
     try:
         mathml = LatexToMathML().convert_with_local_state(latex, displaystyle=False)
         math = ElementTree.fromstring(mathml.replace("&ApplyFunction;", "\N{FUNCTION APPLICATION}"))
+        for element in math.iter():
+            if "ab0102" in element.get("style", "").lower():
+                del element.attrib["style"]
+                element.set("class", "changed")
         return [
             [list(map(_written, _cut(side, _SUMS))) for side in _cut(clause, _RELATIONS)]
             for clause in _clauses(math)

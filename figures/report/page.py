@@ -6,26 +6,33 @@ import shlex
 from base64 import b64encode
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from importlib.metadata import version
 from importlib.resources import files
 
 import jinja2
+from markupsafe import Markup, escape
 
 from exact.definitions.chains import Dynamics
 from exact.models.model import Model
-from figures.catalogue import FIGURES, make_each
+from figures.catalogue import make_each, select
 from figures.context import Context
 from figures.models import chains_named
 from figures.plot import Plot
-from figures.rendering import render
-from figures.report.formulas import typeset
+from figures.rendering import svg_address
+from figures.report import searching
+from figures.report.diagram import HEIGHT, diagram
+from figures.report.formulas import CHANGED, typeset
 from figures.report.witness import drawing
+from verify.language import names
 from verify.language.verdicts import MEANINGS, Verdict
 from verify.result import Run, rows
 from verify.sweeps.model_cases import spelled_out
-from verify.views import phrases
+from verify.views import conclusion, errata, phrases
+from verify.views.changes import marked
+from verify.views.equations import equations
+from verify.views.prose import with_scripts
+from verify.views.support import OUR_READING, Mark
 
 VERDICTS = {
     Verdict.HOLDS: "No violation, on instances that met the hypotheses and where the statement "
@@ -39,17 +46,6 @@ VERDICTS = {
     Verdict.FAILS: "Violated, with a witness and a command that replays it.",
     Verdict.UNDECIDED: "The suite could not tell, or is itself at fault.",
 }
-
-
-@dataclass(frozen=True)
-class _Picture:
-    name: str
-    plot: Plot
-
-    @property
-    def address(self) -> str:
-        """As an image of its own, an SVG can neither run a script nor clash with another's ids."""
-        return f"data:image/svg+xml;base64,{b64encode(render(self.plot, 'svg')).decode()}"
 
 
 def report_html(
@@ -68,7 +64,7 @@ def report_html(
         figures: Whether to compute and show figures.
 
     >>> from verify import check
-    >>> "No claim fails." in report_html(check("lemma-7.7/convexity", jobs=1), figures=False)
+    >>> "No claim fails." in report_html(check("eq-43/derivative", jobs=1), figures=False)
     True
     """
     context = Context(model=model, chains=chains_named(chains), seed=run.seed, run=run)
@@ -80,7 +76,7 @@ def report_html(
     return page.render(
         run=run,
         counts={verdict: counts[verdict] for verdict in Verdict if counts[verdict]},
-        pictures=[_Picture(name, plot) for name, plot in made if isinstance(plot, Plot)],
+        pictures=[(name, plot) for name, plot in made if isinstance(plot, Plot)],
         left_out=[(name, reason) for name, reason in made if not isinstance(reason, Plot)],
         options=shlex.join(drawn if figures else ["--no-figures"]),
         drawn_with={name: version(name) for name in ("ising-verify", "matplotlib")},
@@ -92,12 +88,18 @@ def report_html(
 def _figures_for(context: Context, run: Run) -> list[str]:
     """The figures of the suite's papers do not belong in the report on a user's paper."""
     if not (run.sources and run.papers):
-        return list(FIGURES)
+        return select()
     return ["slack", *(("chains", "distance") if context.chains else ())]
 
 
 def _compact(content: object) -> str:
     return json.dumps(content, ensure_ascii=False, separators=(",", ":"))
+
+
+def _prose(text: str) -> Markup:
+    return Markup(
+        with_scripts(text, lambda plain: str(escape(plain)), "<sub>%s</sub>", "<sup>%s</sup>")
+    )
 
 
 @cache
@@ -109,8 +111,21 @@ def _templates() -> jinja2.Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
+    templates.filters["prose"] = _prose
     templates.globals.update(
         phrases=phrases,
+        conclusion=conclusion,
+        errata=errata,
+        equations=equations,
+        names=names,
+        searching=searching,
+        diagram=diagram,
+        svg_address=svg_address,
+        marked=partial(marked, mark=CHANGED),
+        BOX_HEIGHT=HEIGHT,
+        MARKS=list(Mark),
+        OUR_READING=OUR_READING,
+        Verdict=Verdict,
         rows=rows,
         typeset=typeset,
         drawing=drawing,

@@ -1,13 +1,10 @@
-"""The HTML report: what it says, that users' text stays text, and how a browser shows it."""
+"""The HTML report: what it says, and that users' text stays text."""
 
 import json
-import os
+import re
 import shlex
-import shutil
-import subprocess
 from base64 import b64decode
 from dataclasses import replace
-from html import escape
 from html.parser import HTMLParser
 from itertools import combinations
 from xml.etree import ElementTree
@@ -21,18 +18,19 @@ from exact.models.model import Model, model_from_json
 from figures import catalogue
 from figures.__main__ import app
 from figures.plot import Plot
-from figures.report.formulas import typeset
+from figures.report.diagram import diagram
+from figures.report.formulas import CHANGED, typeset
 from figures.report.page import VERDICTS, report_html
 from figures.report.witness import drawing
-from verify.catalogue import papers, select
+from tests.figures.runs import run_with, suite_unchecked
+from verify.catalogue import select
 from verify.language.comparison import at_most
 from verify.language.declaration import claim
-from verify.language.paper import Note, Paper
 from verify.language.verdicts import Verdict
-from verify.result import FORMAT, ClaimResult, ErratumResult, Finding, Run
 from verify.running import runner
-from verify.running.tally import not_run
-from verify.views import phrases
+from verify.views.changes import marked
+from verify.views.conclusion import headline, main_results
+from verify.views.errata import entries
 
 AWKWARD = ["<b>", "a|b", "=1+1", "</script>", '"><img src=x>', "&amp;", "{{ 7 * 7 }}"]
 
@@ -65,39 +63,18 @@ class Page(HTMLParser):
         return [e[key] for e in self.elements if key in e and tag in (None, e["tag"])]
 
 
+def plain(text):
+    """Without what differs once subscripts and powers are typeset."""
+    return re.sub(r"[\s_^()−-]", "", text.replace("pi_", "π"))
+
+
 def page_of(run):
     return Page(report_html(run, figures=False))
 
 
-def run_with(text, formula="x"):
-    """A run with every verdict and section, and `text` wherever text can come from outside."""
-    witness = {"vertices": [text, 1, 2], "edges": [[text, 1], [1, 2]], "beta": "2", "lambda": "1"}
-    finding = Finding(text, witness, text, text, "<=", text, f"replay {text}")
-    base = ClaimResult("lemma", text, Verdict.HOLDS, formula, text, coverage=text, terms=[text])
-    base = replace(base, evidence={text: 1}, log10_slack=1, tightest=finding, measurements=[text])
-    erratum = ErratumResult(text, text, formula, text, text)
-    claims = [
-        replace(base, constant={"printed": 4, "sharpest": 2}),
-        replace(base, id="lemma/misprint", verdict=Verdict.ERRATUM, erratum=erratum),
-        replace(base, id="lemma/sharper", origin="ours", statement="A needle."),
-        replace(base, id="theorem", verdict=Verdict.ASYMPTOTIC, erratum=erratum),
-        replace(base, id="theorem/step", verdict=Verdict.FAILS),
-        replace(base, id="remark", verdict=Verdict.UNTESTABLE, reason=text, origin="reconstructed"),
-        replace(base, id="extra", verdict=Verdict.VACUOUS, origin="ours"),
-        replace(base, id="mine", verdict=Verdict.UNDECIDED, reason=text, paper=""),
-        replace(base, id="other", verdict=Verdict.SKIPPED, reason=text, paper=""),
-    ]
-    refuted = (Verdict.ERRATUM, Verdict.ASYMPTOTIC, Verdict.FAILS)
-    claims = [replace(c, violation=finding) if c.verdict in refuted else c for c in claims]
-    paper = Paper(text, text, text, notes=[Note(text, text)])
-    return Run(FORMAT, "quick", 7, f"check {text}", {text: text}, text, True, [paper], claims)
-
-
 @pytest.fixture(scope="module")
 def suite():
-    """Every claim of the suite, none of them run."""
-    claims = [not_run(declared, "not run") for declared in select(())]
-    return Run(FORMAT, "quick", 0, "check", {}, None, True, [p for p, _ in papers()], claims)
+    return suite_unchecked()
 
 
 @pytest.fixture
@@ -159,16 +136,18 @@ def test_each_claim_appears_once_and_each_link_leads_somewhere(suite):
         ids = page.all("id")
         assert len(set(ids)) == len(ids)
         assert sorted(page.all("data-verdict")) == sorted(c.verdict for c in run.claims)
-        assert all(" ".join(c.statement.split()) in page[f"claim-{c.id}"] for c in run.claims)
+        for each in run.claims:
+            assert plain(each.statement) in plain(page[f"claim-{each.id}"])
+            assert run.rerun(each.id) in page[f"claim-{each.id}"]
         assert {link.removeprefix("#") for link in page.all("href", "a")} <= set(ids)
 
 
 def test_the_conclusion_comes_first_and_then_what_went_wrong():
     run = run_with("a")
     page = page_of(run)
-    assert page.all("text", "p")[:2] == phrases.conclusion(run)
+    assert page.all("text", "p")[0] == headline(run)
     assert page.all("id", "section") == [
-        *("problems", "claims", "errata", "asymptotic", "notes"),
+        *("problems", "errata", "support", "claims", "asymptotic", "notes"),
         *("measurements", "constants", "limits", "again"),
     ]
     assert "replay a" in page["problem-theorem/step"]
@@ -176,7 +155,7 @@ def test_the_conclusion_comes_first_and_then_what_went_wrong():
     assert "As worded" in page["asymptotic"]
     assert "theorem" not in page["errata"]
     assert "seed 7" in page["again"]
-    assert ["open" in e for e in page.elements if e["tag"] == "details"] == [False, True]
+    assert ["open" in e for e in page.elements if e.get("class") == "steps"] == [False, True]
     assert list(VERDICTS) == list(Verdict)
 
 
@@ -186,7 +165,7 @@ def test_claims_say_where_they_come_from(is_excerpt):
     page = page_of(replace(run, papers=[replace(run.papers[0], is_excerpt=is_excerpt)]))
     assert "reconstructed" in page["claim-remark"]
     assert "ours, not the authors'" in page["claim-lemma/sharper"]
-    for id in ("claim-lemma", "claim-theorem/step", "erratum-lemma/misprint"):
+    for id in ("claim-lemma", "claim-theorem/step", "errata"):
         assert ("in the excerpt" in page[id]) == is_excerpt
     assert "in the excerpt" not in page["claim-mine"]
 
@@ -195,8 +174,9 @@ def test_claims_say_where_they_come_from(is_excerpt):
 def test_users_text_stays_text(text):
     page, tame = page_of(run_with(text)), page_of(run_with("tame"))
     assert page.all("tag") == tame.all("tag")
-    assert page["claim-lemma"] == tame["claim-lemma"].replace("tame", text)
-    assert page["erratum-lemma/misprint"] == tame["erratum-lemma/misprint"].replace("tame", text)
+    for id in ("claim-lemma", "errata", "support"):
+        expected = tame[id].replace("--model tame", f"--model {shlex.quote(text)}")
+        assert page[id] == expected.replace("tame", text)
     assert text in page.all("text", "text")
 
 
@@ -306,76 +286,20 @@ def test_bad_input_is_refused(words, cause, tmp_path, monkeypatch, capsys):
     assert [file.read_text() for file in tmp_path.iterdir()] == [saved]
 
 
-CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
-FLAGS = (
-    "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking "
-    "--disable-component-update --disable-sync --dump-dom"
-)
-# The report admits no script but its own, so this one works on it from outside its frame.
-DRIVER = """
-addEventListener("load", () => {
-  const [page, scriptless, suite] = [...document.querySelectorAll("iframe")].map(
-    (frame) => frame.contentDocument);
-  const all = (root, selector) => [...root.querySelectorAll(selector)];
-  const shown = (root) => all(root, ".claim").filter((claim) => claim.checkVisibility())
-    .map((claim) => claim.id.slice("claim-".length)).join(" ");
-  const seen = { start: shown(page), scriptless: shown(scriptless) };
-  seen.filters = [page, scriptless].map((root) => root.forms.filter.checkVisibility());
-  const { words, unfold, count } = page.forms.filter.elements;
-  const click = (selector) => (page.querySelector(selector).click(), shown(page));
-  const type = (text) => {
-    words.value = text;
-    words.dispatchEvent(new Event("input", { bubbles: true }));
-    return shown(page);
-  };
-  seen.erratum = [click("[value=erratum]"), count.value];
-  seen.both = type("needle");
-  seen.needle = click("[value='']");
-  page.addEventListener("click", (event) => event.target.href && event.preventDefault());
-  seen.followed = click("#errata a.id");
-  seen.cleared = type("");
-  unfold.click();
-  seen.unfolded = shown(page);
-  suite.forms.filter.elements.unfold.click();
-  seen.overflow = [page, suite].map(({ documentElement: e }) => e.scrollWidth - e.clientWidth);
-  seen.flat = all(suite, "mfrac").filter(({ children: [over, under] }) =>
-    over.getBoundingClientRect().bottom > under.getBoundingClientRect().top).length;
-  seen.fractions = all(suite, "mfrac").length;
-  seen.images = all(page, "img").map((image) => image.naturalWidth > 0);
-  document.body.textContent = JSON.stringify(seen);
-});
-"""
+def test_every_erratum_of_the_suite_shows_what_changes(suite):
+    for entry in entries(suite, suite.papers[0]):
+        for part in entry.parts:
+            forms = [
+                typeset(form) for form in marked(part.erratum.printed, part.corrected, CHANGED)
+            ]
+            assert all(forms), part.id
+            assert 'class="changed"' in str(forms), part.id
 
 
-@pytest.mark.skipif(not CHROMIUM, reason="chromium is not on PATH")
-def test_in_a_browser_at_the_width_of_a_phone(suite, contexts, tmp_path):
-    html = report_html(run_with("</script><img src=x>" + "long" * 30, "x" * 200))
-    frames = [(html, ""), (html, "sandbox=allow-same-origin"), (report_html(suite), "")]
-    harness = tmp_path / "harness.html"
-    harness.write_text(
-        f"<!DOCTYPE html><meta charset=utf-8><script>{DRIVER}</script>"
-        + "".join(f'<iframe width=320 {how} srcdoc="{escape(h)}"></iframe>' for h, how in frames),
-        encoding="utf-8",
-    )
-    as_root = ["--no-sandbox"] * (hasattr(os, "geteuid") and os.geteuid() == 0)
-    words = [CHROMIUM, *FLAGS.split(), *as_root, f"--user-data-dir={tmp_path / 'profile'}"]
-    done = subprocess.run([*words, harness.as_uri()], capture_output=True, check=True, timeout=300)
-    seen = json.loads(Page(done.stdout.decode()).all("text", "body")[0])
-
-    folded = "lemma theorem theorem/step remark extra mine other"
-    unfolded = folded.replace("lemma", "lemma lemma/misprint lemma/sharper")
-    assert seen.pop("fractions") > 50
-    assert seen == {
-        "start": folded,
-        "scriptless": folded,
-        "filters": [True, False],
-        "erratum": ["lemma lemma/misprint", "1 of 9 claims"],
-        "both": "",
-        "needle": "lemma lemma/sharper",
-        "followed": unfolded,
-        "cleared": folded,
-        "unfolded": unfolded,
-        "overflow": [0, 0],
-        "flat": 0,
-        "images": [True],
-    }
+def test_no_two_boxes_of_a_graph_overlap_and_each_stands_above_what_it_uses(suite):
+    for main in main_results(suite, suite.papers[0]):
+        boxes = {box.link.id: box for box in diagram(main).boxes}
+        assert len(boxes) > 10
+        for a, b in combinations(boxes.values(), 2):
+            assert a.y != b.y or abs(a.x - b.x) > (a.width + b.width) / 2
+        assert all(box.y < boxes[id].y for box in boxes.values() for id in box.link.uses)

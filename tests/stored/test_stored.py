@@ -8,7 +8,10 @@ from pathlib import Path
 import pytest
 
 import exact
+import figures
 import verify
+from verify.views.latex import latex
+from verify.views.markdown import markdown
 
 FORMAT_1 = Path(__file__).parent / "format1"
 FORMAT_2 = Path(__file__).parent / "format2"
@@ -41,8 +44,20 @@ def test_a_result():
     stored = json.loads((FORMAT_1 / "result.json").read_bytes())
     for paper in stored["papers"]:
         del paper["assessment"]  # A fixed sentence, and no result.
-        paper["main_results"] = []
-    assert json.loads(json.dumps(verify.read_run(FORMAT_1 / "result.json").to_json())) == stored
+    run = verify.read_run(FORMAT_1 / "result.json")
+    assert is_within(stored, json.loads(json.dumps(run.to_json())))
+    for page in (markdown(run), figures.report_html(run, figures=False)):
+        assert all(claim.id in page for claim in run.claims)
+    assert run.claims[0].id in latex(run).replace("\\slash{}", "/")
+
+
+def is_within(stored, read):
+    """Later releases add keys."""
+    if isinstance(stored, dict):
+        return all(is_within(value, read[key]) for key, value in stored.items())
+    if isinstance(stored, list):
+        return all(is_within(*pair) for pair in zip(stored, read, strict=True))
+    return stored == read
 
 
 def test_a_certificate():

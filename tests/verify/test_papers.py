@@ -38,7 +38,12 @@ def test_every_view_shows_the_title_the_note_and_the_witness(command, draft):
     run = verify.read_run("run.json")
     assert (status, run.whole, run["lemma-1/lower"].verdict) == (0, True, "erratum")
     for page in (Path("page.md").read_text(), figures.report_html(run, figures=False)):
-        for text in ("Occupation and relaxation", "three neighbours", "path:2, beta 2, lambda 1"):
+        for text in (
+            "Occupation and relaxation",
+            "three neighbours",
+            "weakest link is path-coupling",
+            "path:2, beta 2, lambda 1",
+        ):
             assert text in page
 
 
@@ -51,7 +56,12 @@ def test_an_erratum_in_a_plain_file_has_its_witness_too(command, draft):
 
 def test_list_and_show(command, draft):
     listed = json.loads(command("list", str(draft), "--json")[1])["claims"]
-    assert [claim["id"] for claim in listed] == ["lemma-1", "lemma-1/lower", "thm-2"]
+    assert [claim["id"] for claim in listed] == [
+        "lemma-1",
+        "lemma-1/lower",
+        "thm-2",
+        "path-coupling",
+    ]
     assert "Hard-core" in command("show", str(draft), "thm-2")[1]
 
 
@@ -112,7 +122,7 @@ def test_each_file_runs_once_even_if_another_imports_it(command, draft):
         ("", "must declare one verify.Paper"),
         (
             "import verify\nP = verify.Paper('A', 'B', main_results=['thm-9'])",
-            "'thm-9', but no such",
+            "'thm-9', but A has no such",
         ),
         ("\n1/0", "paper.py, line 2: ZeroDivisionError"),
     ],
@@ -128,3 +138,12 @@ def test_a_folder_that_is_no_paper_is_told_why(draft, title, message):
 def test_a_plain_folder_does_not_hide_an_id(command):
     Path("lemma-7.1").mkdir()
     assert command("list", "lemma-7.1")[0] == 0
+
+
+@pytest.mark.parametrize(
+    "more", [FALSE.replace('"hunch"', '"other"'), FALSE, "kept = {'a': hunch}\ndel hunch"]
+)
+def test_no_claim_is_silently_lost(more):
+    Path("mine.py").write_text(FALSE + more)
+    with pytest.raises(InputError, match="hunch, which would not be checked"):
+        verify.check("mine.py")

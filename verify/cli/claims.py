@@ -17,6 +17,7 @@ lazy from verify.catalogue import select
 lazy from verify.certificates.of_run import write_certificates
 lazy from verify.running import runner
 lazy from verify.views.junit import junit as as_junit
+lazy from verify.views.latex import latex as as_latex
 lazy from verify.views.markdown import markdown as as_markdown
 lazy from verify.views.show import declaration, lines
 lazy from verify.views.terminal import print_blocks, print_run
@@ -25,8 +26,8 @@ Ids = Annotated[
     list[str] | None,
     typer.Argument(
         metavar="[ID]...",
-        help="A claim, with all that hangs under it, a .py file of your own claims, or the "
-        "folder of your paper.",
+        help='A claim with all that hangs under it, by its id or as "Theorem 1.3" or "(42)"; a .py '
+        "file of your own claims; or the folder of your paper.",
         show_default=False,
     ),
 ]
@@ -45,6 +46,7 @@ def check(
     journal: Journal = None,
     markdown: Annotated[Path | None, typer.Option(help="Write the referee's page here.")] = None,
     junit: Annotated[Path | None, typer.Option(help="Write JUnit XML here.")] = None,
+    latex: Annotated[Path | None, typer.Option(help="Write a table for a manuscript here.")] = None,
     certificates: Annotated[
         Path | None,
         typer.Option(metavar="DIR", help="Write a certificate here for each erratum and failure."),
@@ -52,12 +54,13 @@ def check(
     json: Json = False,
 ) -> None:
     """Check claims on the suite's sweeps, or on your model."""
-    if markdown and junit and markdown.resolve() == junit.resolve():
-        raise InputError("--markdown and --junit have the same file; give each its own")
+    asked = [(markdown, as_markdown), (junit, as_junit), (latex, as_latex)]
+    paths = [path.resolve() for path, _ in asked if path]
+    if len(set(paths)) < len(paths):
+        raise InputError("two of --markdown, --junit and --latex have the same file; change one")
     if certificates:
         make_folder(certificates)
     with ExitStack() as stack:
-        asked = ((markdown, as_markdown), (junit, as_junit))
         files = [(stack.enter_context(written(path)), view) for path, view in asked if path]
         stack.enter_context(prints_aside())
         run = runner.check(
@@ -97,7 +100,7 @@ def show(
     ids: Annotated[list[str], typer.Argument(metavar="ID...", show_default=False)],
     json: Json = False,
 ) -> None:
-    """Show a claim and its steps: formulas, hypotheses, decoys, pins and errata."""
+    """Show a claim and its steps: formulas, hypotheses, derivations, controls and errata."""
     with prints_aside(), scripts.temporarily():
         declared = [declaration(claim) for claim in select(ids)]
     if json:

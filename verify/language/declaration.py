@@ -1,9 +1,12 @@
 """A claim: a statement, the cases to try it on, the check, and proof that the check can fail."""
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+import traceback
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 from exact.base.errors import InputError
 from verify.language.comparison import Comparison, Measurement
@@ -15,7 +18,17 @@ from verify.sweeps.hypotheses import Hypothesis
 type Comparisons = Iterable[Comparison | Measurement]
 type Check = Callable[..., Comparisons | Comparison]
 type Origin = Literal["paper", "ours", "reconstructed"]
-type Grade = Literal["misprint", "edge case", "false sentence", "true in the limit"]
+type Grade = Literal[
+    "wrong statement", "false sentence", "misprint", "edge case", "true in the limit"
+]
+
+GRADES: tuple[str, ...] = get_args(Grade.__value__)
+"""From the gravest to the least. A wrong statement is that of a numbered result."""
+
+
+def require_grade(grade: str) -> None:
+    if grade not in GRADES:
+        raise InputError(f"there is no grade {grade!r}; choose from {', '.join(GRADES)}")
 
 
 class Decoy:
@@ -64,6 +77,17 @@ class Erratum:
     """What is wrong, so that a reader can confirm it at the witness by hand."""
     consequence: str
     """Whether any result depends on it."""
+    corrected: str = ""
+    """The printed formula with the least change that mends it. By default, the claim's formula."""
+    sides: Sequence[str] = ()
+    """Names for the witness's two numbers. In an inequality, first the one that should be less."""
+    slip: str = ""
+    """A heading that errata share if they come from one slip. Reports give them one entry."""
+
+    def __post_init__(self) -> None:
+        require_grade(self.grade)
+        if self.sides and (isinstance(self.sides, str) or len(self.sides) != 2):
+            raise InputError(f"give the erratum in {self.where} two names as its sides")
 
     @property
     def verdict(self) -> Verdict:
@@ -96,6 +120,9 @@ class Claim:
     equations: tuple[int, ...] = ()
     origin: Origin = "paper"
     untestable: str = ""
+    uses: tuple[str, ...] = ()
+    where: str = ""
+    cited: str = ""
 
     def __post_init__(self) -> None:
         if not re.fullmatch(r"\w[\w.-]*(/\w[\w.-]*)*", self.id):
@@ -103,6 +130,24 @@ class Claim:
 
     def is_under(self, id: str) -> bool:
         return f"{self.id}/".startswith(f"{id.rstrip('/')}/")
+
+
+_declarations: ContextVar[list[tuple[str, str]]] = ContextVar("declarations")
+
+
+@contextmanager
+def declarations() -> Iterator[list[tuple[str, str]]]:
+    """For each use of `claim` in this block: the module that was being run, and the id."""
+    with _declarations.set([]):
+        yield _declarations.get()
+
+
+def _noted(claim: Claim) -> Claim:
+    if (noted := _declarations.get(None)) is not None:
+        frames = (frame for frame, _ in traceback.walk_stack(None))
+        running = next(frame for frame in frames if frame.f_code.co_name == "<module>")
+        noted.append((running.f_globals.get("__name__", ""), claim.id))
+    return claim
 
 
 def claim(
@@ -119,33 +164,76 @@ def claim(
     equations: Sequence[int] = (),
     origin: Origin = "paper",
     untestable: str = "",
+    uses: Sequence[str] = (),
+    where: str = "",
+    cited: str = "",
 ) -> Callable[[Check], Claim]:
     """Declare a claim. The function takes a case, and returns or yields comparisons.
 
-    `statement` is plain text and `formula` is LaTeX. `equations` are the paper's numbered equations
-    that the claim settles. `untestable` is the reason why no computation can: the function then
-    only yields measurements.
+    Args:
+        id: Its place in the paper, as in `lemma-7.7`. A step hangs under it: `lemma-7.7/signs`.
+        statement: What it says, in plain text.
+        formula: The same in LaTeX.
+        over: The sweep that gives its cases, or several.
+        assumes: Hypotheses. A case that does not meet them is passed over.
+        decoys: Near misses that the function must refute.
+        pins: Values that its sides must have.
+        erratum: What is false as printed. The claim then states the corrected form.
+        constant: A printed constant, to be shown beside the sharpest one found.
+        equations: The paper's numbered equations that it settles.
+        origin: Whether it is the paper's, reconstructed from an excerpt, or an addition.
+        untestable: Why no computation can decide it. The function then only yields measurements.
+        uses: The statements that its proof uses, by id or by the paper's name.
+        where: Where it stands, as in "Section 7.2". By default, where its statement does.
+        cited: The source, if the paper takes it from elsewhere without a proof.
     """
     sweeps = (over,) if isinstance(over, Sweep) else tuple(over)
-    return lambda check: Claim(
-        id,
-        statement,
-        formula,
-        check,
-        sweeps,
-        tuple(assumes),
-        tuple(decoys),
-        tuple(pins),
-        erratum,
-        constant,
-        tuple(equations),
-        origin,
-        untestable,
+    return lambda check: _noted(
+        Claim(
+            id,
+            statement,
+            formula,
+            check,
+            sweeps,
+            tuple(assumes),
+            tuple(decoys),
+            tuple(pins),
+            erratum,
+            constant,
+            tuple(equations),
+            origin,
+            untestable,
+            _names(uses),
+            where,
+            cited,
+        )
     )
 
 
 def untestable(
-    id: str, statement: str, formula: str = "", *, because: str, equations: Sequence[int] = ()
+    id: str,
+    statement: str,
+    formula: str = "",
+    *,
+    because: str,
+    equations: Sequence[int] = (),
+    uses: Sequence[str] = (),
+    where: str = "",
+    cited: str = "",
 ) -> Claim:
-    """A statement on which no finite computation bears."""
-    return Claim(id, statement, formula, None, equations=tuple(equations), untestable=because)
+    """A statement on which no finite computation bears, `because` says why. See `claim`."""
+    return Claim(
+        id,
+        statement,
+        formula,
+        None,
+        equations=tuple(equations),
+        untestable=because,
+        uses=_names(uses),
+        where=where,
+        cited=cited,
+    )
+
+
+def _names(uses: Sequence[str]) -> tuple[str, ...]:
+    return (uses,) if isinstance(uses, str) else tuple(uses)

@@ -1,14 +1,23 @@
-"""What a paper's subpackage declares besides its claims."""
+"""What a paper declares besides its claims."""
 
 from dataclasses import dataclass, field
 
 
 @dataclass(frozen=True)
 class Note:
-    """A slip of notation, or something found only by reading. It is not a verdict."""
+    """A slip of notation, or something found only by reading. It is not a verdict.
+
+    With a `printed` and a `corrected` form, both in LaTeX, reports list it among the errata.
+    """
 
     where: str
     text: str
+    printed: str = ""
+    corrected: str = ""
+    grade: str = "misprint"
+    """As for an `Erratum`."""
+    about: str = ""
+    """The id of the claim that it goes with."""
 
 
 @dataclass(frozen=True)
@@ -18,6 +27,9 @@ class Definition:
     equation: int
     what: str
     code: str
+    where: str = ""
+    checked_by: str = ""
+    """The id of a claim that would fail if the code were wrong."""
 
 
 @dataclass(frozen=True)

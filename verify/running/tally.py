@@ -3,15 +3,18 @@
 import math
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
-from verify.catalogue import origin_of, paper_of
+from verify.catalogue import origin_of, place_of
+from verify.language.argument import Argument, arguments
 from verify.language.comparison import Status
 from verify.language.declaration import Claim
 from verify.language.verdicts import Evidence, Verdict
 from verify.result import ClaimResult, ErratumResult, Finding
 from verify.running.judge import Judge, Outcome
 from verify.running.plan import Plan
+from verify.sweeps import DERIVATION
+from verify.sweeps.cases import Effort, Point
 
 TIE = 1e-6
 """Slacks this close count as equal, so that rounding does not choose the tightest case."""
@@ -24,6 +27,7 @@ class Controls:
     decoys: list[Outcome]
     pins: list[Outcome]
     printed: Outcome | None
+    derivation: list[Argument] = field(default_factory=list)
 
 
 def run_controls(claim: Claim) -> Controls:
@@ -33,21 +37,36 @@ def run_controls(claim: Claim) -> Controls:
         [judge.outcome(claim, decoy.case, decoy.changes) for decoy in claim.decoys],
         [judge.pinned(claim, pin) for pin in claim.pins],
         judge.outcome(claim, claim.erratum.witness, {"printed": True}) if claim.erratum else None,
+        derivation_of(claim),
     )
+
+
+def derivation_of(claim: Claim) -> list[Argument]:
+    """The steps of a claim that is derived for its whole domain, if all of them check."""
+    if DERIVATION not in claim.over:
+        return []
+    try:
+        steps = Judge(seed=0).comparisons(claim, Point(), Effort.CERTIFIED)
+    except Exception:
+        return []  # The claim's own outcome names the error.
+    return arguments(steps) if all(step.status is Status.HOLDS for step in steps) else []
 
 
 def not_run(claim: Claim, skipped: str) -> ClaimResult:
     """A claim that is untestable, or that skips the user's model."""
-    paper = paper_of(claim)
+    place = place_of(claim)
     return ClaimResult(
         claim.id,
         claim.statement,
         Verdict.UNTESTABLE if claim.untestable else Verdict.SKIPPED,
         claim.formula,
-        paper.name if paper else "",
+        place.paper.name if place.paper else "",
         origin_of(claim),
         list(claim.equations),
         claim.untestable or skipped,
+        where=place.where,
+        uses=list(place.uses),
+        cited=claim.cited,
     )
 
 
@@ -71,12 +90,13 @@ def tally(
     violation = finding(violated)
     if claim.erratum and verdict is claim.erratum.verdict and controls.printed:
         violation = finding(replace(controls.printed, replay_options=()))
-    kinds = Counter(outcome.evidence for outcome in counted)
     result = replace(
         not_run(claim, ""),
         verdict=verdict,
         reason=reason,
-        evidence={str(kind): kinds[kind] for kind in Evidence if kinds[kind]},
+        evidence=_by_evidence(counted),
+        vacuous_evidence=_by_evidence([outcome for outcome in counted if outcome.vacuous]),
+        derivation=controls.derivation,
         instances=len(counted),
         vacuous_instances=sum(outcome.vacuous for outcome in counted),
         coverage=plan.coverage,
@@ -85,7 +105,7 @@ def tally(
         pins={"planted": len(claim.pins), "matched": _count(controls.pins, Status.HOLDS)},
         witness=violation.witness if violation else None,
         violation=violation,
-        erratum=_erratum(claim),
+        erratum=erratum_of(claim),
         measurements=[text for outcome in outcomes for text in outcome.measurements],
     )
     # The sharpest constant has to hold on the vacuous instances too.
@@ -109,10 +129,10 @@ def _verdict(claim: Claim, outcomes: Sequence[Outcome], controls: Controls) -> t
     """The verdict of a claim that nothing violated."""
     if undecided := next((o for o in outcomes if o.status is Status.UNDECIDED), None):
         return Verdict.UNDECIDED, undecided.problem or f"cannot tell on {undecided.finding}"
-    if claim.untestable:
-        return Verdict.UNTESTABLE, claim.untestable
     if fault := broken_control(claim, controls):
         return Verdict.UNDECIDED, fault
+    if claim.untestable:
+        return Verdict.UNTESTABLE, claim.untestable
     if not any(outcome.evidence for outcome in outcomes):
         return Verdict.UNDECIDED, "the sweep was empty: no case met the hypotheses and was compared"
     if claim.erratum:
@@ -140,6 +160,21 @@ def _count(outcomes: list[Outcome], status: Status) -> int:
     return sum(outcome.status is status for outcome in outcomes)
 
 
-def _erratum(claim: Claim) -> ErratumResult | None:
-    e = claim.erratum
-    return ErratumResult(e.grade, e.where, e.printed, e.explanation, e.consequence) if e else None
+def _by_evidence(outcomes: list[Outcome]) -> dict[str, int]:
+    kinds = Counter(outcome.evidence for outcome in outcomes)
+    return {str(kind): kinds[kind] for kind in Evidence if kinds[kind]}
+
+
+def erratum_of(claim: Claim) -> ErratumResult | None:
+    if not (erratum := claim.erratum):
+        return None
+    return ErratumResult(
+        erratum.grade,
+        erratum.where,
+        erratum.printed,
+        erratum.explanation,
+        erratum.consequence,
+        erratum.corrected,
+        list(erratum.sides),
+        erratum.slip,
+    )

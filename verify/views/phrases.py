@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 from verify.language.paper import Paper
 from verify.language.verdicts import Verdict
-from verify.result import ClaimResult, Row, Run, rows
+from verify.result import ClaimResult, Row, rows
 
 LIMITS = (
     "Only `derived` evidence covers every value of its variables, and no evidence covers every "
@@ -89,74 +89,10 @@ def text_checked(paper: Paper) -> str:
     return f"The text checked is {paper.text_checked}." if paper.text_checked else ""
 
 
-def conclusion(run: Run) -> list[str]:
-    """A sentence on the whole run, and then a paragraph on each paper."""
-    red = {
-        verdict: [claim.id for claim in run.claims if claim.verdict is verdict]
-        for verdict in (Verdict.FAILS, Verdict.UNDECIDED)
-    }
-    sentences = [
-        f"{verdict.capitalize()}: {', '.join(ids)}." for verdict, ids in red.items() if ids
-    ]
-    if run.exit_status == 2:
-        sentences = ["Nothing was checked: every claim skips this model."]
-    if not sentences:
-        sentences = ["No claim fails."]
-        if not any(map(_was_tested, run.claims)):
-            sentences.append("But none was put to a test that it could have failed.")
-    paragraphs = (f"{_counts(paper, run)} {findings(paper, run)}".strip() for paper in run.papers)
-    return [" ".join(sentences), *paragraphs]
-
-
-def findings(paper: Paper, run: Run) -> str:
-    """What the run shows of a paper, from its results alone. The README quotes this."""
-    claims = [claim for claim in run.claims if claim.paper == paper.name]
-    sentences = [_standing(claim) for claim in claims if claim.id in paper.main_results]
-    others = [
-        c.id for c in claims if c.verdict is Verdict.VACUOUS and c.id not in paper.main_results
-    ]
-    if others:
-        sentences.append(f"These bounds say nothing on any instance tried: {', '.join(others)}.")
-    if errata := [claim for claim in claims if claim.verdict is Verdict.ERRATUM]:
-        wrong = plural(len(errata), "formula or sentence is", "formulas or sentences are")
-        corrected = plural(sum(map(_was_tested, errata)), "corrected form")
-        sentences.append(f"{wrong} false as printed, and {corrected} held where tried.")
-    if remarks := sum(claim.verdict is Verdict.ASYMPTOTIC for claim in claims):
-        sentences.append(f"{plural(remarks, 'remark')} on large graphs can fail on a small one.")
-    if any(claim.id in paper.main_results for claim in claims):
-        sentences.append("Nothing checks that one step of a proof follows from another.")
-    return " ".join(sentences)
-
-
-def _was_tested(claim: ClaimResult) -> bool:
-    return claim.instances > claim.vacuous_instances
-
-
-def _standing(claim: ClaimResult) -> str:
-    """A sentence on a main result."""
-    name = f"Main result {claim.id}" + " (reconstructed)" * (claim.origin == "reconstructed")
-    if claim.verdict is Verdict.VACUOUS:
-        return f"{name} is vacuous on every instance tried, so it was not tested."
-    if claim.verdict is Verdict.FAILS:
-        return f"{name} fails."
-    if claim.verdict is not Verdict.HOLDS:
-        return f"{name} is {claim.verdict}."
-    digits = math.floor(claim.log10_slack or 0)
-    loose = f", but its bound was loose by a factor of 10^{digits} or more" * (digits >= 1)
-    return f"{name} held on every instance tried{loose}."
-
-
-def _counts(paper: Paper, run: Run) -> str:
-    claims = [claim for claim in run.claims if claim.paper == paper.name]
-    text = f"{paper.name}: {plural(len(claims), 'claim')}"
-    if listed := statements(claims):
-        counts = verdict_counts(row.verdict for row in listed)
-        text += f" in {plural(len(listed), 'statement')} ({counts})"
-    if paper.is_excerpt:
-        counted = Counter(claim.origin for claim in claims)
-        shares = (f"{_ORIGINS[x].partition(':')[0]}: {counted[x]}" for x in _ORIGINS if counted[x])
-        text += f". Claims {'; '.join(shares)}"
-    return f"{text}."
+def provenance(claim: ClaimResult, paper: Paper | None) -> list[str]:
+    """Where it stands, and where it comes from."""
+    cited = f"cited from {claim.cited}" if claim.cited else ""
+    return list(filter(None, [claim.where, cited, origin(claim.origin, paper)]))
 
 
 def has_controls(claims: list[ClaimResult]) -> bool:

@@ -10,7 +10,8 @@ from rich.text import Text
 from verify.language.paper import Paper
 from verify.language.verdicts import Verdict
 from verify.result import ClaimResult, Row, Run, rows
-from verify.views import phrases
+from verify.views import conclusion, phrases
+from verify.views.errata import entries, witness_sentence
 
 _STYLES = {
     Verdict.HOLDS: "green",
@@ -19,6 +20,7 @@ _STYLES = {
     Verdict.FAILS: "bold red",
     Verdict.UNDECIDED: "bold magenta",
 }
+_MOST_DETAILED = 12
 _VIOLATED = {Verdict.FAILS: "fails on", Verdict.ASYMPTOTIC: "finite case"}
 
 
@@ -30,8 +32,52 @@ def _console() -> Console:
 
 
 def print_run(run: Run) -> None:
-    """A run of the whole suite rolls steps up. Any other lists them, with their details."""
+    """A run of whole papers opens with their theorems, and rolls steps up. Any other lists them."""
     console = _console()
+    if run.whole:
+        _print_conclusion(console, run)
+        console.print()
+    console.print(_table(run))
+    for claim in run.claims:
+        if claim.verdict.is_red or len(run.claims) <= _MOST_DETAILED:
+            _print_block(console, claim.id, _details(claim, run.paper_of(claim)))
+    console.print()
+    if run.whole:
+        _print_reminder(console, run)
+    else:
+        _print_conclusion(console, run)
+    if phrases.has_controls(run.claims):
+        console.print(f"{phrases.controls(run.claims)}.")
+
+
+def _print_conclusion(console: Console, run: Run) -> None:
+    _print_paragraph(console, conclusion.headline(run), style="bold")
+    for paper in run.papers:
+        _print_paragraph(console, f"{paper.name}: {conclusion.overview(run, paper)}")
+        for main in conclusion.main_results(run, paper):
+            _print_paragraph(console, conclusion.sentences(main), bullet="- ")
+        if errata := [entry.title for entry in entries(run, paper) if not entry.is_footnote]:
+            _print_paragraph(console, f"Errata, the gravest first: {'; '.join(errata)}.", "- ")
+
+
+def _print_reminder(console: Console, run: Run) -> None:
+    """A long table has pushed the conclusion off the screen."""
+    _print_paragraph(console, conclusion.headline(run), style="bold")
+    for main in conclusion.main_results(run, run.papers[0]):
+        standing = ", ".join([main.root.mark.words, *main.root.remarks])
+        line = f"{main.root.name}: {standing}. {conclusion.weakest_link(main)}"
+        _print_paragraph(console, line, bullet="- ")
+
+
+def _print_paragraph(console: Console, text: str, bullet: str = "", style: str = "") -> None:
+    indent = " " * len(bullet)
+    safe = phrases.printable(text)
+    console.print(
+        fill(safe, console.width, initial_indent=bullet, subsequent_indent=indent), style=style
+    )
+
+
+def _table(run: Run) -> Table:
     table = Table(
         Column("claim", no_wrap=True),
         Column("verdict", no_wrap=True),
@@ -43,16 +89,7 @@ def print_run(run: Run) -> None:
     for row in rows(run.claims) if run.whole else [Row(claim, []) for claim in run.claims]:
         verdict = Text(row.verdict, _STYLES.get(row.verdict, "dim"))
         table.add_row(row.head.id, verdict, _grounds(row), phrases.ratio(row.head))
-    console.print(table)
-    for claim in run.claims:
-        if claim.verdict.is_red or len(run.claims) <= 12:
-            paper = next((paper for paper in run.papers if paper.name == claim.paper), None)
-            _print_block(console, claim.id, _details(claim, paper))
-    console.print()
-    for paragraph in phrases.conclusion(run):
-        console.print(paragraph)
-    if phrases.has_controls(run.claims):
-        console.print(f"{phrases.controls(run.claims)}.")
+    return table
 
 
 def print_blocks(blocks: Iterable[tuple[str, list[tuple[str, str]]]]) -> None:
@@ -72,14 +109,17 @@ def _details(claim: ClaimResult, paper: Paper | None) -> list[tuple[str, str]]:
     if claim.verdict is Verdict.SKIPPED:
         return []
     violated = _VIOLATED.get(claim.verdict, "as printed")
+    witness = str(claim.violation or "")
+    if claim.violation and claim.erratum and not claim.verdict.is_red:
+        witness = witness_sentence(claim.violation, claim.erratum.sides)
     lines = [
         ("claim", claim.statement),
-        ("origin", phrases.origin(claim.origin, paper)),
+        ("origin", "; ".join(phrases.provenance(claim, paper))),
         (claim.verdict.value, claim.reason),
         ("covers", claim.coverage),
         *(("rests on", term) for term in claim.terms),
         *(("measured", text) for text in claim.measurements),
-        (violated, str(claim.violation or "")),
+        (violated, witness),
     ]
     if claim.verdict is Verdict.FAILS and claim.violation:
         return [*lines, ("replay", claim.violation.replay)]
