@@ -156,8 +156,8 @@ def _claims_in(source: str) -> list[Claim]:
     made = Counter(id for module, id in noted if module in modules)
     if lost := made - Counter(claim.id for claim in claims):
         raise InputError(
-            f"{source} declares the claim {next(iter(lost))}, which would not be checked. Give each "
-            "claim's function a name of its own, or keep the claims in a list at the top level"
+            f"{source} declares the claim {next(iter(lost))}, which would not be checked. Give "
+            "each claim's function a name of its own, or keep the claims in a list at the top level"
         )
     if not claims:
         raise InputError(f"{source} declares no claim; decorate a function with @verify.claim(...)")

@@ -6,8 +6,9 @@ import os
 import re
 import shutil
 import subprocess
+import time
 import urllib.request
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from websockets.sync.client import connect
 
@@ -55,9 +56,15 @@ class Browser:
         self.on_tab("navigate", url=file.as_uri(), wait="complete")
 
     def back(self):
+        """The browser answers before it has arrived, and may fail a question while on its way."""
+        left = self.value("location.href")
         self.on_tab("traverseHistory", delta=-1)
-        self.value("""document.readyState === "complete"
-            || await new Promise((done) => addEventListener("pageshow", done))""")
+        for _ in range(100):
+            with suppress(AssertionError):
+                if self.value(f'location.href != {left!r} && document.readyState == "complete"'):
+                    return
+            time.sleep(0.2)
+        raise TimeoutError("the browser did not go back")
 
     def value(self, expression):
         """That of some JavaScript, after the page has had two frames to settle."""

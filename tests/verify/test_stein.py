@@ -11,7 +11,6 @@ from exact.stein.curie_weiss import curie_weiss_moments
 from exact.stein.moment_error import exact_errors
 from verify import check
 from verify.catalogue import select
-from verify.views import phrases
 from verify.views.markdown import markdown
 from verify.views.show import declaration, lines
 
@@ -54,7 +53,7 @@ def test_a_result_does_not_depend_on_where_the_solver_stops(run, monkeypatch):
 
 
 def test_every_claim_says_where_it_comes_from(run):
-    page, _, ours = markdown(run).partition("### Statements of ours")
+    page, _, ours = markdown(run).partition("<summary>Statements of ours")
     for claim in select(["stein"]):
         assert dict(lines(declaration(claim)))["origin"].startswith(WORDS[claim.origin])
         start = f"| **`{claim.id}`**"
@@ -63,15 +62,15 @@ def test_every_claim_says_where_it_comes_from(run):
             assert start not in page
         else:
             (row,) = (line for line in page.splitlines() if line.startswith(start))
-            assert f"<sub>{WORDS[claim.origin]}" in row
+            assert f"; {WORDS[claim.origin]}" in row
 
 
 def test_a_remark_that_is_true_in_the_limit_is_not_called_an_error(run):
     page = markdown(run)
-    assert "### Remarks that are true in the limit" in page
-    assert "8/9 against 4/9" in page
+    assert "<summary>Remarks that are true in the limit" in page
+    assert "is 8/9, and ε² is 4/9" in page
     for word in ("Errata", "erratum", "misprint", "false as printed", "Corrected"):
-        assert word not in page + " ".join(phrases.conclusion(run))
+        assert word not in page
 
 
 def test_petersen():

@@ -98,7 +98,7 @@ def _character(character: str) -> str:
         return f"${_IN_MATH[character]}${{}}"
     if character.isascii() and character.isprintable():
         return character
-    letter, *accents = unicodedata.normalize("NFKD", character)
+    letter, *accents = list(unicodedata.normalize("NFKD", character))
     kind = unicodedata.decomposition(character).partition(" ")[0]
     if kind in ("<sub>", "<super>") and not accents:
         return (_SUB if kind == "<sub>" else _SUP) % _character(letter)

@@ -175,8 +175,8 @@ def _row(run: Run, row: Row) -> tuple[str, ...]:
     if row.steps:
         verdict += small(f"steps: {phrases.verdict_counts(step.verdict for step in row.steps)}")
     name = title(claim.id, paper.prefix if paper else "")
-    statement = f"**{text(name)}.** {prose(claim.statement)}"
-    place = text("; ".join(phrases.provenance(claim, paper)))
+    statement = f"**`{claim.id}`** {prose(claim.statement)}"
+    place = text("; ".join([name] * (name != claim.id) + phrases.provenance(claim, paper)))
     return (
         "<br>".join(filter(None, [statement, math(claim.formula)]))
         + small(" · ".join(filter(None, [place, code(run.rerun(claim.id))]))),

@@ -9,8 +9,9 @@ from verify.language.verdicts import Verdict
 from verify.result import ClaimResult, Row, rows
 
 LIMITS = (
-    "Only `derived` evidence covers every value of its variables, and no evidence covers every "
-    "graph. A statement that holds on the graphs swept could still fail on a larger one.",
+    "Only `derived`, `symbolic` and `parametric` evidence covers a whole range of parameters, and "
+    "none covers every graph. A statement that holds on the graphs swept could still fail on a "
+    "larger one.",
     "Asymptotic statements are checked through the explicit bounds in their proofs. Many of those "
     "are loose by large factors at these sizes, as the ratios show, so passing them says little. "
     "For such a bound, pins hold it to values that were worked out independently.",

@@ -114,3 +114,6 @@ addEventListener("beforeprint", () => {
   addEventListener("afterprint", () => setOpen(false), { once: true });
 });
 form.hidden = false;
+new ResizeObserver(() => {
+  document.body.style.setProperty("--filter-height", `${form.offsetHeight}px`);
+}).observe(form);

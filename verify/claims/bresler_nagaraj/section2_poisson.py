@@ -20,6 +20,7 @@ INVERTED = Signed(room=1 / 8, limit=2**4, settings=6)
     "stein/characterisation",
     "Glauber dynamics is reversible and aperiodic, and I − P characterises its stationary law.",
     r"\mathbb E_\eta(h-Ph)=0\ \text{ for all } h \iff \eta=\mu",
+    where="Section 2",
     over=Signed(limit=2**8, settings=3),
     decoys=[Decoy("the law in proportion to mu squared", EDGE, power=2)],
 )
@@ -36,6 +37,7 @@ def characterisation(x: ModelCase, power: int = 1) -> Comparisons:
     "stein/pseudo-inverse",
     "The pseudo-inverse of I − P solves the Poisson equation, and so does that plus a constant.",
     r"h=(I-P)^\dagger(f-\mathbb E_\mu f)\implies h-Ph=f-\mathbb E_\mu f",
+    where="Section 2",
     over=INVERTED,
     decoys=[Decoy("f not centred", EDGE, centring=0)],
 )
@@ -59,6 +61,7 @@ def solved_by_pseudo_inverse(x: ModelCase, centring: int = 1) -> Comparisons:
     "The principal solution solves the Poisson equation, and has mean 0. "
     "Tried at a random f; the next claim holds h to its series.",
     r"h-Ph=f-\mathbb E_\mu f,\quad\mathbb E_\mu h=0",
+    where="Section 2",
     over=SOLVED,
     origin="reconstructed",
     decoys=[Decoy("the series from t = 1", EDGE, late=1)],

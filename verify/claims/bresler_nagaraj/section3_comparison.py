@@ -38,6 +38,8 @@ EDGES = Pair(on("path:2", beta=2, lam="1/2"), on("path:2", beta="1/3"))
     r"\mathbb E_\nu f-\mathbb E_\mu f=\mathbb E_\nu\frac1n\sum_i\Delta_ih\,(\nu_i-\mu_i)"
     r",\quad|\mathbb E_\nu f-\mathbb E_\mu f|"
     r"\le\mathbb E_\nu\frac1n\sum_i|\Delta_ih|\,|\nu_i-\mu_i|",
+    where="Section 3",
+    uses=["stein/poisson", "stein/characterisation"],
     over=Pairs(limit=2**7, settings=3),
     origin="reconstructed",
     decoys=[

@@ -26,6 +26,7 @@ EXPANDER = Hypothesis("an expander (epsilon below 1)", lambda x: as_ball(x.epsil
     "other eigenvalues are all alike.",
     r"A\mathbf 1=(n-1)\mathbf 1,\quad B\mathbf 1=d\,\mathbf 1,"
     r"\quad Av=-v\ \text{ if }v\perp\mathbf 1",
+    where="Section 4.2",
     over=RegularGraphs(),
     decoys=[Decoy("n for n - 1", PETERSEN, lost=0)],
 )
@@ -41,6 +42,7 @@ def eigenvectors(x: Regular, lost: int = 1) -> Comparisons:
     "stein/eq-10",
     "The interaction matrices of Curie-Weiss and of an ε-expander are close in the spectral norm.",
     r"\Big\|\frac\beta nA-\frac\beta dB\Big\|_2\le\beta\Big(\epsilon+\frac1n\Big)",
+    where="Section 4.2",
     over=RegularGraphs(),
     assumes=[EXPANDER],
     origin="reconstructed",
@@ -72,6 +74,7 @@ def tree_walks(d: int, length: int) -> int:
     "Large d-regular graphs have ε at least about 2√(d−1)/d. Our finite form counts the closed "
     "walks t of the d-regular tree, for k ≤ 4.",
     r"(\epsilon d)^{2k}\ge\frac{n\,t_{2k}-d^{2k}}{n-1}",
+    where="Section 4.2",
     over=RegularGraphs(),
     erratum=Erratum(
         "true in the limit",
@@ -81,6 +84,7 @@ def tree_walks(d: int, length: int) -> int:
         "It holds as n grows with d fixed. The Petersen graph has eigenvalues 3, 1 and −2, so "
         "ε = 2/3, and 2√2/3 is 0.943.",
         "The excerpt uses it only to describe large graphs.",
+        sides=("4(d − 1)/d²", "ε²"),
     ),
     decoys=[Decoy("n + 1 roots for the walks", Regular("complete:4"), extra=1)],
     pins=[Pin(PETERSEN, "7/3", "4", "2k = 2")],
@@ -100,6 +104,7 @@ def alon_boppana(x: Regular, printed: bool = False, extra: int = 0) -> Compariso
     "stein/friedman",
     "A large random d-regular graph is approximately Ramanujan, with probability tending to 1.",
     r"\Pr\Big(\epsilon\le2\,\frac{\sqrt{d-1}+\delta}d\Big)\to1\ \text{ for every }\delta>0",
+    where="Section 4.2",
     over=Listed("random regular graphs", lambda level: [Point(n=4 * isqrt(level.states))]),
     untestable="It is a limit with no rate, so only the trend can be measured.",
 )
@@ -118,6 +123,7 @@ def friedman(x: Point) -> Comparisons:
     "limit for Curie-Weiss.",
     r"\Big\|\frac\beta dB\Big\|_2=\Big\|\frac\beta dB\Big\|_\infty=\beta,\quad"
     r"\Big\|\frac\beta nA\Big\|_2=\Big\|\frac\beta nA\Big\|_\infty=\beta\,\frac{n-1}n",
+    where="Section 4.2",
     over=RegularGraphs(),
     erratum=Erratum(
         "true in the limit",
@@ -127,6 +133,7 @@ def friedman(x: Point) -> Comparisons:
         "For Curie-Weiss the threshold is n/(n − 1), which tends to 1. At n = 3 and β = 6/5 both "
         "norms are 4/5.",
         "β < 1 is always enough, and the excerpt needs no more.",
+        sides=("the threshold", "the norm"),
     ),
     decoys=[Decoy("n - 2 for n - 1", PETERSEN, lost=2)],
 )

@@ -63,6 +63,8 @@ def lipschitz_bounds(x: Pair, factor: fmpq) -> Iterator[Comparison]:
     "Tried with the worst f for two vectors a.",
     r"|\mathbb E_Lf-\mathbb E_Mf|\le\frac{\|a\|_2\sqrt n}{2(1-\theta)}\|L-M\|_2,\quad"
     r"\theta=\|(|L|)\|_2<1",
+    where="Section 4.3",
+    uses=["stein/thm-3.1", "stein/spectral-lemma", "stein/thm-4.2/weighted-contraction"],
     over=Pairs(limit=2**10, settings=5),
     assumes=[NO_FIELDS, of_mu(DOBRUSHIN_LIKE)],
     origin="reconstructed",
@@ -102,6 +104,7 @@ def temperature(x: ModelCase, factor: fmpq = fmpq(1)) -> Comparisons:
     "One step of the monotone coupling shrinks the vector of disagreements by a matrix, from all "
     "starts that differ at one vertex. This is our reading of its being contracting when θ < 1.",
     r"\mathbb E\,\Delta_{X_1,Y_1}\le\Big(\big(1-\tfrac1n\big)I+\tfrac1n|L|\Big)\Delta_{X_0,Y_0}",
+    where="Section 5",
     over=Signed(limit=2**10, settings=3),
     origin="reconstructed",
     decoys=[Decoy("0.999 |L| for |L|", on("path:2", beta="100/101"), factor=fmpq(999, 1000))],

@@ -48,6 +48,7 @@ def correlation_matrix(x: ModelCase) -> Vector:
     "stein/odd-moments",
     "With no field, the moments of odd order vanish.",
     r"\mathbb E\prod_{i\in R}x^i=0\ \text{ for odd }|R|",
+    where="Section 4.4",
     over=CHEAP,
     assumes=[NO_FIELD],
     decoys=[Decoy("a field", on("path:2", beta=2, lam="1/2"))],
@@ -60,6 +61,7 @@ def odd_moments(x: ModelCase) -> Comparisons:
     "stein/griffiths",
     "In a ferromagnet no correlation is negative (Griffiths).",
     r"\rho_{ij}\ge0",
+    where="Section 4.4",
     over=(AllParameters(SPINS, beta=FERROMAGNET, lam=Interval.at(1), as_identity=False), CHEAP),
     assumes=[HAS_EDGES, NO_FIELD, NONNEGATIVE],
     decoys=[Decoy("a negative coupling", on("path:3", beta=[2, "9/10"]))],
@@ -72,6 +74,7 @@ def griffiths(x: ModelCase) -> Comparisons:
     "stein/no-path",
     "Two spins with no path between them are independent, and with no field uncorrelated.",
     r"\mathbb E\,x^ix^j=\mathbb E\,x^i\,\mathbb E\,x^j",
+    where="Section 4.4",
     over=CHEAP,
     assumes=[DISCONNECTED],
     decoys=[Decoy("no edge for no path", on("path:3", beta=2), by_edge=True)],
@@ -90,6 +93,7 @@ def no_path(x: ModelCase, by_edge: bool = False) -> Comparisons:
     "Different models have different pair correlations. "
     "We check a sum that would be 0 if they had the same.",
     r"L\ne M\implies\sum_{ij}(L_{ij}-M_{ij})(\rho^L_{ij}-\rho^M_{ij})>0",
+    where="Section 4.4",
     over=Pairs(limit=2**14, settings=7),
     assumes=[NO_FIELDS, DIFFERENT],
     decoys=[
@@ -112,6 +116,8 @@ def _experiments(level: Level) -> Iterable[Case]:
     "over the sets of k vertices. For a random regular graph the bound is of order k/√d.",
     r"\binom nk^{-1}\sum_{|R|=k}\big|\rho^{(k)}[R]-\tilde\rho^{(k)}[R]\big|"
     r"\le k\,C(\beta)\Big(\epsilon+\frac1n\Big)",
+    where="Section 4.4",
+    uses=["stein/thm-3.1"],
     over=Listed("random regular graphs at β = 3/2", _experiments),
     origin="reconstructed",
     untestable="The constant C(β) is not given, so only the trend can be measured.",
@@ -136,6 +142,7 @@ def moment_trend(x: Point) -> Comparisons:
     "stein/phase-transition",
     "Curie-Weiss orders at β = 1. Above that, its correlations stay away from 0 as n grows.",
     r"\beta>1\implies\rho_{ij}>c_1(\beta)>0",
+    where="Section 4.4",
     over=Listed("the Curie-Weiss model", lambda level: [Point(beta="9/10"), Point(beta="11/10")]),
     untestable="The constant c₁(β) is not given, so only the trend can be measured.",
 )
@@ -157,6 +164,7 @@ def _clique_unions(level: Level) -> Iterable[Case]:
     "Disjoint cliques imitate Curie-Weiss badly, since only the pairs within a clique are "
     "correlated. The inequality is our wording of that argument.",
     r"\binom n2^{-1}\sum_{i<j}|\rho_{ij}-\tilde\rho_{ij}|\ge\Big(1-\frac{d-1}{n-1}\Big)\rho_{12}",
+    where="Section 4.4",
     over=Listed("unions of equal cliques, at β = 3/2 and 4", _clique_unions),
     decoys=[Decoy("every pair uncorrelated", Point(cliques=2, d=2, beta=4), within=0)],
     pins=[Pin(Point(cliques=2, d=5, beta="3/2"), "0.33627528", "0.33863544")],
@@ -175,6 +183,7 @@ def cliques(x: Point, within: int = 1) -> Comparisons:
     "For β < 1 the mean correlation is O(1/n) in both models. The constant here is ours.",
     r"\sum_{i\ne j}\rho_{ij}\le\frac{n\beta}{1-\beta},\quad"
     r"\sum_{i\ne j}\tilde\rho_{ij}\le\frac{n\beta}{1-\beta}",
+    where="Section 4.4",
     over=RegularGraphs(("1/20", "1/2", "9/10"), enumerates=True),
     assumes=[Hypothesis("an inverse temperature d J below 1", lambda x: x.beta < 1)],
     origin="reconstructed",

@@ -32,6 +32,7 @@ from verify.sweeps.model_cases import ModelCase, on
     "Under the Dobrushin-like condition, Glauber dynamics mixes in O(n log n) steps. The constant "
     "here is ours.",
     r"t_{\rm mix}(1/4)\le1+\frac{n\log(4n)}{1-\theta},\quad\theta=\|(|L|)\|_2<1",
+    where="Section 5",
     over=Signed(room=1 / 8, limit=2**8, settings=3),
     assumes=[DOBRUSHIN_LIKE],
     decoys=[Decoy("no 1 - theta", on("path:2", beta=7), share=0)],
@@ -48,6 +49,7 @@ def mixing(x: ModelCase, share: int = 1) -> Comparisons:
     "For a ferromagnet, the monotone coupling keeps two ordered states in order. "
     "Checked for one step, from all starts that differ at one vertex.",
     r"X_0\ge Y_0\implies X_1\ge Y_1\ \text{ almost surely}",
+    where="Section 5",
     over=(
         AllParameters(
             beta=FERROMAGNET, lam=POSITIVE, edges=(1, 3, 3), fewer_vertices=1, as_identity=False
@@ -73,6 +75,7 @@ def monotone_coupling(x: ModelCase) -> Comparisons:
     "At every state, the conditional chances of two models are close if their matrices are. "
     "Checked at the worst v, which by Cauchy and Schwarz lies along the differences.",
     r"\frac1n\sum_i|v_i|\,|\pi_{L,i}-\pi_{M,i}|\le\frac{\|L-M\|_2\,\|v\|_2}{2\sqrt n}",
+    where="Section 5",
     over=Pairs(limit=2**12, settings=7),
     assumes=[NO_FIELDS],
     origin="reconstructed",

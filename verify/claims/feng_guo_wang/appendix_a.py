@@ -45,6 +45,7 @@ def _cluster_terms(x: GraphCase) -> Vector:
     "clusters.",
     r"Z_{\rm Ising} = \sum_\tau\sum_\sigma\prod_e f_e^{(\tau(e))}\prod_u\lambda_u^{\sigma(u)}"
     r" = \sum_S\prod_{e\in S}(\beta_e-1)\prod_C\Bigl(1+\prod_{u\in C}\lambda_u\Bigr)",
+    where="Appendix A.1",
     over=[AllParameters(_TERMS, limit=2**11), Models(_TERMS, settings=1, limit=2**16)],
     decoys=[Decoy("beta for beta − 1", _PATH, less=0)],
 )
@@ -68,6 +69,7 @@ def expansion(x: GraphCase, less: int = 1) -> Comparisons:
     "prop-2.1/cluster-sum",
     "The sum (∗) is the random-cluster partition function times the product of the β.",
     r"(*) = \prod_e\beta_e\cdot Z_{\rm wrc}(G;2p,\lambda)",
+    where="Appendix A.1",
     over=_SMALL,
     erratum=Erratum(
         "misprint",
@@ -77,6 +79,7 @@ def expansion(x: GraphCase, less: int = 1) -> Comparisons:
         "The last equality drops the product of the β. At the witness (∗) is 4 + 2, and the "
         "partition function is 2 + 1.",
         "Nothing depends on it: (6), which it proves, has the factor.",
+        sides=("the sum (∗)", "the partition function"),
     ),
     decoys=[Decoy("p for 2p", _PATH, doubling=1)],
 )
@@ -95,6 +98,7 @@ def cluster_sum(x: GraphCase, printed: bool = False, doubling: int = 2) -> Compa
     "prop-2.1/eq-46",
     "The Ising partition function is a Holant value.",
     r"{\rm Holant}(H;[1,0,\dots,0,\lambda_v]\mid[\beta_e,1,\beta_e]) = Z_{\rm Ising}",
+    where="Appendix A.2",
     over=IDENTITY,
     equations=[46],
     decoys=[Decoy("beta only on edges between two zeros", _PATH, both=False)],
@@ -108,6 +112,7 @@ def ising_as_holant(x: GraphCase, both: bool = True) -> Comparisons:
     "prop-2.1/eq-47",
     "The subgraph world's partition function is a Holant value.",
     r"{\rm Holant}(H;[1,\eta_v,1,\eta_v,\dots]\mid[1-p_e,0,p_e]) = Z_{\rm sg}",
+    where="Appendix A.2",
     over=IDENTITY,
     equations=[47],
     decoys=[Decoy("the cluster model's p", _PATH, chance="p_cluster")],
@@ -122,6 +127,7 @@ def subgraph_world_as_holant(x: GraphCase, chance: str = "p_subgraph") -> Compar
     "The Hadamard matrix turns the Ising signatures into the subgraph world's, up to factors.",
     r"(T^{-1})^{\otimes2}[\beta_e,1,\beta_e] = \beta_e[1-p_e,0,p_e],\quad"
     r"[1,0,\dots,0,\lambda_v]\,T^{\otimes d_v} = (1+\lambda_v)[1,\eta_v,1,\eta_v,\dots]",
+    where="Appendix A.2",
     over=_SMALL,
     assumes=[HAS_EDGES],
     decoys=[Decoy("the cluster model's p", _PATH, doubling=2)],

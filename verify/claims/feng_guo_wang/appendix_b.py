@@ -54,6 +54,7 @@ def _pairs(x: GraphCase) -> _Pairs:
     "The flow from spins to edges, simplified line by line.",
     r"(D_{\rm Ising}P_{I\to R})(\sigma,S) = \frac{\mathbb I[S\subseteq M(\sigma)]}{Z_{\rm Ising}}"
     r"\prod_v\lambda_v^{\sigma(v)}\prod_{e\in S}(\beta_e-1)",
+    where="Appendix B",
     over=_PAIRS,
     equations=[48],
     decoys=[Decoy("beta for beta − 1", _PATH, less=0)],
@@ -76,6 +77,7 @@ def from_spins(x: GraphCase, less: int = 1) -> Comparisons:
     r"(P_{R\to I}^{\top}D_{\rm wrc})(\sigma,S)"
     r" = \frac{\mathbb I[S\subseteq M(\sigma)]}{Z_{\rm wrc}}"
     r"\prod_h\frac1{\beta_h}\prod_v\lambda_v^{\sigma(v)}\prod_{e\in S}(\beta_e-1)",
+    where="Appendix B",
     over=_PAIRS,
     equations=[49],
     decoys=[Decoy("no product of 1/beta", _PATH, power=0)],

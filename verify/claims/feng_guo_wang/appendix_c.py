@@ -11,7 +11,6 @@ from verify.language.declaration import Comparisons, Decoy, Erratum, Pin, claim
 from verify.sweeps import DERIVATION, Listed
 from verify.sweeps.cases import Point
 lazy from verify.claims.feng_guo_wang import calculus as c
-lazy from verify.derivation import Derivation
 
 _WRONG_WAY = Decoy("the inequalities reversed", Point(p="1/2", alpha=1), way=-1)
 
@@ -20,6 +19,7 @@ _WRONG_WAY = Decoy("the inequalities reversed", Point(p="1/2", alpha=1), way=-1)
     "lemma-7.7/derivative",
     "The derivative of t is −s times a positive factor.",
     r"\partial_x t = -(1+\alpha(1-p))(1-p)p\;s(x,p,\alpha)/(\cdots)^2",
+    where="Appendix C",
     over=DERIVATION,
     erratum=Erratum(
         "misprint",
@@ -28,10 +28,11 @@ _WRONG_WAY = Decoy("the inequalities reversed", Point(p="1/2", alpha=1), way=-1)
         Point(x=2, p="1/2", alpha=1),
         "The first factor has the wrong sign inside: at the witness it is 1/2 and should be 3/2.",
         "Nothing depends on it: both factors are positive, and only the sign is used.",
+        sides=("the derivative of t", "the printed formula"),
     ),
 )
 def derivative(case: Point, printed: bool = False) -> Comparisons:
-    proof = Derivation(case, p=(0, 1), alpha=(0, 1), x=(0, "oo"))
+    proof = c.Lettered(case, p=(0, 1), alpha=(0, 1), x=(0, "oo"))
     factor = 1 - c.alpha * (1 - c.p) if printed else c.d
     slope = -factor * (1 - c.p) * c.p * c.s / c.bracket**2
     proof.identity(c.t.diff(c.x), slope, "", where_defined=True)
@@ -42,6 +43,7 @@ def derivative(case: Point, printed: bool = False) -> Comparisons:
     "lemma-7.7/strictness",
     "s is positive for α > 0 and x ≠ 1, and is 0 at α = 0.",
     r"s(x,p,\alpha) > 0 \text{ for } \alpha>0,\quad s(x,p,0) = 0",
+    where="Appendix C",
     over=DERIVATION,
     erratum=Erratum(
         "edge case",
@@ -50,10 +52,12 @@ def derivative(case: Point, printed: bool = False) -> Comparisons:
         Point(x=2, p="1/2", alpha=0),
         "At α = 0 the two terms of s cancel, t is constantly 1, and (53) and (54) are equalities.",
         "Nothing depends on it: the lemma is used only as t ≥ C, which then holds with equality.",
+        sides=("the bound", "s"),
+        corrected=r"s(x,p,\alpha) > 0 \text{ for all } x\ne1,\ \alpha>0",
     ),
 )
 def strictness(case: Point, printed: bool = False) -> Comparisons:
-    at_zero = Derivation(case, p=(0, 1), alpha=0, x=(0, "oo"))
+    at_zero = c.Lettered(case, p=(0, 1), alpha=0, x=(0, "oo"))
     if printed:
         at_zero.positive(c.s, "s > 0")
     else:
@@ -69,6 +73,7 @@ def strictness(case: Point, printed: bool = False) -> Comparisons:
     "Four logarithms have the sign of x − 1.",
     r"(1+\alpha)\log x-\alpha\log(1+p(x-1)),\ \log\bigl(1+\tfrac{p(x-1)}{y}\bigr) \gtrless_x 0"
     r"\ \text{ for } y = 1+\alpha(1-p),\ y = 1,\ p<y<2",
+    where="Appendix C",
     over=DERIVATION,
     equations=[50, 51, 52, 55],
     decoys=[_WRONG_WAY],
@@ -87,6 +92,7 @@ def signs(case: Point, way: int = 1) -> Comparisons:
     "lemma-7.7/eq-56",
     "r(z) = (2 + z) log(1 + z) − 2z increases through 0, so it has the sign of x − 1.",
     r"r'(z) = \tfrac1{1+z}-1-\log\tfrac1{1+z},\quad r\bigl(p(x-1)/y\bigr) \gtrless_x 0",
+    where="Appendix C",
     over=DERIVATION,
     equations=[56],
     decoys=[_WRONG_WAY],
@@ -105,6 +111,7 @@ def auxiliary_sign(case: Point, way: int = 1) -> Comparisons:
     "u is concave for x > 1 and convex for x < 1, which gives (54), and that is (53).",
     r"u(1) \gtrless_x \tfrac{\alpha}{1+\alpha}u(p)+\tfrac1{1+\alpha}u(1+\alpha(1-p)),\quad "
     r"u(y) = 1/\log\bigl(1+p(x-1)/y\bigr)",
+    where="Appendix C",
     over=DERIVATION,
     equations=[53, 54],
     decoys=[_WRONG_WAY],
@@ -133,11 +140,12 @@ def convexity(case: Point, way: int = 1) -> Comparisons:
     "eq-43/derivative",
     "The derivative of C in α is as printed.",
     r"\partial_\alpha C = (1-p)\log p\;\frac{1+\log q}{\log^2 q},\quad q = \frac p{1+\alpha(1-p)}",
+    where="Appendix C",
     over=DERIVATION,
     decoys=[Decoy("without the 1", Point(), one=0)],
 )
 def derivative_in_alpha(case: Point, one: int = 1) -> Comparisons:
-    proof, log_q = Derivation(case, p=(0, 1), alpha=(0, 1)), log(c.p / c.d)
+    proof, log_q = c.Lettered(case, p=(0, 1), alpha=(0, 1)), log(c.p / c.d)
     proof.identity(c.C.diff(c.alpha), (1 - c.p) * log(c.p) * (one + log_q) / log_q**2, "")
     yield from proof
 
@@ -147,6 +155,7 @@ def derivative_in_alpha(case: Point, one: int = 1) -> Comparisons:
     "In the proof's three ranges of p, C moves with α as it says, between the values named.",
     r"C \ge -ep\log p \ge \tfrac{2e}{1+e}\log\tfrac{1+e}2 > 0.90"
     r"\ \text{ for } \tfrac1e<p<\tfrac2{1+e}",
+    where="Appendix C",
     over=Listed(
         "p in steps of 1/40 and α in steps of 1/16",
         lambda level: (Point(p=fmpq(k, 40)) for k in range(1, 40)),

@@ -27,7 +27,16 @@ POSITIVE_ALPHA = ((0, 1), 1)
 """The open interval and its upper end. At alpha = 0 the inequalities become equalities."""
 
 
-class Side(Derivation):
+class Lettered(Derivation):
+    """Its steps are written out with the paper's letters. A prime is a derivative."""
+
+    names = frozendict(
+        {d: "d", 1 - alpha * (p - 1): "d", s: "s", u: "u", r: "r", bracket: "B", C: "C", t: "t"}
+        | {t.diff(x): "t'", r.diff(z): "r'", u.diff(y, 2): "u''", C.diff(alpha): "C'"}
+    )
+
+
+class Side(Lettered):
     """Appendix C on one side of x = 1. `sign` is that of x - 1, and turns each ≷ into >."""
 
     def __init__(self, case: Point, sign: int, alpha: Any = (0, 1)) -> None:
@@ -81,9 +90,9 @@ def sides(case: Point) -> Iterator[Side]:
 def t_decreases(case: Point, direction: int) -> Iterator[Comparison]:
     for side in sides(case):
         rate = d * (1 - p) * p * side.s_is_positive / side.bracket_is_positive**2
-        side.positive(direction * t.diff(x), "t falls", because=rate)
+        side.positive(direction * t.diff(x), "t falls as x grows", because=rate)
         yield from side
-    constant = Derivation(case, p=(0, 1), alpha=0, x=(0, oo))
+    constant = Lettered(case, p=(0, 1), alpha=0, x=(0, oo))
     constant.identity(t, 1, "t is constant at alpha = 0", where_defined=True)
     yield from constant
 
@@ -91,13 +100,13 @@ def t_decreases(case: Point, direction: int) -> Iterator[Comparison]:
 def c_is_between(case: Point, low: Any, high: Any) -> Iterator[Comparison]:
     """With L = -log p and D = log d, C = d L / (L + D), and D < d - 1 <= 1 - p < L."""
     for extent in POSITIVE_ALPHA:
-        proof = Derivation(case, p=(0, 1), alpha=extent)
+        proof = Lettered(case, p=(0, 1), alpha=extent)
         big, small = proof.log_of(1 / p), proof.log_of(d)
         excess = proof.log_gap(p) + proof.log_gap(d) + (1 - alpha) * (1 - p)
         above_half = (2 * (d - 1) * big + excess) / (2 * (big + small))
         proof.positive(C - low, "lower end", because=above_half)
         proof.positive(high - C, "upper end", because=((2 - d) * big + 2 * small) / (big + small))
         yield from proof
-    constant = Derivation(case, p=(0, 1), alpha=0)
+    constant = Lettered(case, p=(0, 1), alpha=0)
     constant.identity(C, 1, "C is 1 at alpha = 0")
     yield from constant

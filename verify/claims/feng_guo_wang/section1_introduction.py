@@ -47,6 +47,7 @@ NOTES = [
     "intro/flipping",
     "Swapping the two spins turns each λ into 1/λ, so the results cover fields of at least 1 too.",
     r"\pi_{\rm Ising}(\sigma;\beta,\lambda) = \pi_{\rm Ising}(1-\sigma;\beta,1/\lambda)",
+    where="Section 1",
     over=_CHAINS,
     decoys=[Decoy("the same field", _PATH, power=1)],
 )
@@ -65,6 +66,7 @@ def flipping(x: ModelCase, power: int = -1) -> Comparisons:
     "intro/reductions",
     "An edge with β = 1 can be removed, and a vertex with λ = 0 absorbed into its neighbours.",
     r"\lambda_v = 0:\quad \sigma_v = 0,\quad \lambda_u \to \lambda_u/\beta_{uv}",
+    where="Section 1",
     over=[AllParameters(SPINS, room=1 / 8), Models(SPINS, room=1 / 8, settings=1, limit=2**12)],
     assumes=[HAS_EDGES],
     decoys=[Decoy("the neighbours' fields left alone", _PATH, absorb=0)],
@@ -105,6 +107,7 @@ def same_chain(x: ModelCase, weak: str = "1") -> Comparisons:
     "Seen on its non-zero edges, the grand model's Glauber dynamics moves at most as often as the "
     "random-cluster model's.",
     r"\Pr[g(X_1)=R'\mid g(X_0)=R] \le P_{\rm GlauberRC}(R,R')\quad(R'\ne R,\ X_0\sim\pi_{\rm gm})",
+    where="Section 1",
     over=(
         with_fields(up_to(FREE, 2, 2, 3)),
         Models(GRAND_STATES, room=1 / 4, settings=3, limit=3**7),
@@ -120,6 +123,8 @@ def same_chain(x: ModelCase, weak: str = "1") -> Comparisons:
         "at the witness the states (1, 0) and (2, 0) have the same image, and open the second edge "
         "with chances 1/4 and 5/28. Their average under the law is 13/70, against Glauber's 3/16.",
         "Nothing depends on it: Lemma 6.4 compares only the down walks, which do project.",
+        sides=("the projected chance", "Glauber's chance"),
+        corrected=r"\Pr[g(X_1)=R'\mid g(X_0)=R] \le P_{\rm GlauberRC}(R,R')\quad(R'\ne R)",
     ),
     decoys=[Decoy("at most 99% as often", on("path:2", beta=2, lam="1/2"), percent=99)],
 )
@@ -140,6 +145,8 @@ hardness = untestable(
     "intro/hardness",
     "Antiferromagnets have no efficient sampler unless NP = RP, and inconsistent fields make the "
     "problem #BIS-equivalent.",
+    where="Section 1",
+    cited="Jerrum and Sinclair; Goldberg and Jerrum",
     because="cited results on the complexity of all algorithms",
 )
 
@@ -147,5 +154,6 @@ asymptotics = untestable(
     "intro/asymptotics",
     "With no field, Swendsen-Wang can take Θ(n^(1/4)) steps on a complete graph. Under "
     "Theorem 1.2's conditions it is conjectured to take O(log n).",
+    where="Section 1",
     because="orders of growth with no explicit constant; thm-1.2/growth measures a trend",
 )

@@ -53,6 +53,8 @@ def _mixes_by_its_gap(x: ModelCase) -> Comparisons:
     "40 times that of Theorem 6.3 on edge sets, and one step more on spins.",
     r"T_{\rm mix}(P_{\rm SW}^{\rm wrc},\varepsilon) \le 40\cdot\frac{10^4N^4m^2}"
     r"{\min\{p_{\min}/2,1-p_{\max}\}}\log\frac1{\varepsilon^2\pi_{\min}}",
+    where="Section 1",
+    uses=["thm-6.3", "lemma-7.1", "prop-2.4", "eq-8", "eq-15"],
     over=(UNIFORM, Models(limit=2**12)),
     assumes=[HAS_EDGES],
     pins=[
@@ -83,6 +85,8 @@ def swendsen_wang_mixing(x: ModelCase) -> Comparisons:
         "With m = 0 the bound is 0 whatever its constant, and a single spin starts at distance "
         "1/2 from its law.",
         "The theorem holds for m ≥ 1.",
+        sides=("the mixing time", "the printed bound"),
+        corrected=r"T_{\rm mix}(P_{\rm SW},\varepsilon) = O(1+N^4m^2(m+\log\tfrac1\varepsilon))",
     ),
 )
 def no_edges(x: ModelCase, printed: bool = False) -> Comparisons:
@@ -97,6 +101,7 @@ def no_edges(x: ModelCase, printed: bool = False) -> Comparisons:
     "Tried at a random ν, and the first inequality for every ν up to four edges.",
     r"D_{\chi^2}(\nu P_{\rm SW}\|\pi) \le D_{\chi^2}(\nu P_{R\to I}\|\pi P_{R\to I})"
     r" \le (1-{\rm Gap}(P_{\rm SW}))D_{\chi^2}(\nu\|\pi)",
+    where="Section 7",
     over=Models(room=1 / 8, settings=1, limit=2**9),
     assumes=[HAS_EDGES],
     decoys=[Decoy("1.001 times the gap", on("path:2", beta=2), factor=fmpq(1001, 1000))],
@@ -117,6 +122,7 @@ def _constant_in_beta(theorem: str, equation: int, printed_form: str) -> Claim:
         over=(up_to(FREE, 2, 2, 3), Models(room=1 / 16, larger_room=2**16)),
         assumes=[HAS_EDGES],
         equations=[equation],
+        where="Section 7",
         decoys=[Decoy("1.99 for 2", on("path:2", beta=2), factor=fmpq(199, 100))],
         erratum=Erratum(
             "misprint",
@@ -124,7 +130,10 @@ def _constant_in_beta(theorem: str, equation: int, printed_form: str) -> Claim:
             printed_form + r",\quad B = \frac{\beta_{\min}}{1-\beta_{\min}}+\beta_{\max}",
             on("path:2", beta=2),
             "The fraction has the wrong sign, so B is 0 at β = 2.",
-            f"Equation (44) has it right, and Theorem {theorem} is not affected.",
+            "Equation (44) has it right, and neither Theorem 1.1 nor Theorem 1.2 is affected.",
+            corrected=printed_form + r",\quad B = \frac{\beta_{\min}}{\beta_{\min}-1}+\beta_{\max}",
+            sides=("1/min{p_min, 1 − p_max}", "the printed B that stands for it"),
+            slip="Equations (33) and (34)",
         ),
     )
     def in_beta(x: ModelCase, printed: bool = False, factor: fmpq = fmpq(2)) -> Comparisons:
@@ -141,6 +150,8 @@ def _constant_in_beta(theorem: str, equation: int, printed_form: str) -> Claim:
     "proof's bound, with the C of Lemma 6.1 for a Δ of at least 3, and one step more on spins.",
     r"T_{\rm mix}(P_{\rm SW}^{\rm wrc},\varepsilon) \le 4Cn\Bigl(\log\log\frac1{\pi_{\min}}"
     r"+\log\frac1{2\varepsilon^2}\Bigr)",
+    where="Section 1",
+    uses=["lemma-6.1/entropy", "lemma-7.2", "thm-6.3/least-probability", "eq-9", "eq-15"],
     over=Models(limit=2**12),
     assumes=[HAS_EDGES, FIELD_EVERYWHERE],
     pins=[

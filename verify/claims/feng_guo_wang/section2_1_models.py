@@ -18,11 +18,41 @@ from verify.sweeps import IDENTITY, Models
 from verify.sweeps.model_cases import GraphCase, ModelCase, on
 
 DEFINITIONS = [
-    Definition(1, "the Ising law", "exact.definitions.weights.ising_weights"),
-    Definition(2, "the random-cluster weight", "exact.definitions.weights.cluster_weights"),
-    Definition(3, "the random-cluster law", "exact.definitions.laws.law"),
-    Definition(4, "the subgraph-world weight", "exact.definitions.weights.subgraph_weights"),
-    Definition(5, "the subgraph-world law", "exact.definitions.laws.law"),
+    Definition(
+        1,
+        "the Ising law",
+        "exact.definitions.weights.ising_weights",
+        where="Section 1",
+        checked_by="prop-2.1",
+    ),
+    Definition(
+        2,
+        "the random-cluster weight",
+        "exact.definitions.weights.cluster_weights",
+        where="Section 2.1.1",
+        checked_by="prop-2.1",
+    ),
+    Definition(
+        3,
+        "the random-cluster law",
+        "exact.definitions.laws.law",
+        where="Section 2.1.1",
+        checked_by="lemma-3.3",
+    ),
+    Definition(
+        4,
+        "the subgraph-world weight",
+        "exact.definitions.weights.subgraph_weights",
+        where="Section 2.1.2",
+        checked_by="prop-2.1",
+    ),
+    Definition(
+        5,
+        "the subgraph-world law",
+        "exact.definitions.laws.law",
+        where="Section 2.1.2",
+        checked_by="lemma-3.3",
+    ),
 ]
 
 
@@ -31,6 +61,8 @@ DEFINITIONS = [
     "The Ising, random-cluster and subgraph-world partition functions agree up to simple factors.",
     r"\prod_e\beta_e\, Z_{\rm wrc}(2p,\lambda) = Z_{\rm Ising}"
     r" = \prod_v(1+\lambda_v)\prod_e\beta_e\, Z_{\rm sg}(p,\eta)",
+    where="Section 2.1.3",
+    uses=["thm-2.6"],
     over=IDENTITY,
     equations=[6],
     decoys=[
@@ -49,6 +81,8 @@ def partition_functions(x: GraphCase, doubling: int = 2, penalty: str = "eta") -
     "remark-2.2",
     "With one β and no field, these are the classical random-cluster and even-subgraph expansions.",
     r"\beta^m Z_{\rm wrc}(2p,1) = Z_{\rm Ising}(\beta,1) = 2^n\beta^m Z_{\rm sg}(p,0)",
+    where="Section 2.1.3",
+    uses=["prop-2.1"],
     over=IDENTITY,
     decoys=[Decoy("2^(n-1) for 2^n", on("complete:3", beta=2), lost=1)],
 )

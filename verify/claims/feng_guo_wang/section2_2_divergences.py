@@ -49,6 +49,7 @@ def _rivals(x: ModelCase) -> dict[str, Vector]:
     "Two coupled samples differ at least as often as their laws' total variation distance, and "
     "some coupling attains it. Tried with three couplings of a random ν and the Ising law.",
     r"\Pr[X\ne Y] \ge d_{\rm TV}(\nu,\mu)",
+    where="Section 2.2",
     over=_SMALLER,
     equations=[7],
     decoys=[Decoy("1.001 times the distance", _PATH, factor=fmpq(1001, 1000))],
@@ -73,6 +74,7 @@ def coupling_inequality(x: ModelCase, factor: fmpq = fmpq(1)) -> Comparisons:
     "The total variation distance is at most the square root of the χ² divergence. "
     "Tried with a few ν against the Ising law.",
     r"d_{\rm TV}(\nu,\mu) \le \sqrt{D_{\chi^2}(\nu\|\mu)}",
+    where="Section 2.2",
     over=_SMALL,
     equations=[8],
     constant=Constant(1, "large"),
@@ -106,6 +108,7 @@ def as_variance(x: ModelCase, under_nu: bool = False) -> Comparisons:
     "Pinsker's inequality bounds the total variation distance by the KL divergence. "
     "Tried with four ν against the Ising law.",
     r"d_{\rm TV}(\nu,\mu) \le \sqrt{D_{\rm KL}(\nu\|\mu)/2}",
+    where="Section 2.2",
     over=_SMALL,
     equations=[9],
     constant=Constant(1, "large"),
@@ -137,6 +140,7 @@ def as_entropy(x: ModelCase, exchanged: bool = False) -> Comparisons:
     "data-processing",
     "No stochastic matrix increases an f-divergence. Tried with four f and two matrices.",
     r"D_f(\nu P\|\mu P) \le D_f(\nu\|\mu)",
+    where="Section 2.2",
     over=_SMALLER,
     decoys=[Decoy("a concave f", _PATH, convex=False)],
 )

@@ -18,10 +18,34 @@ from verify.sweeps.hypotheses import HAS_EDGES
 from verify.sweeps.model_cases import ModelCase, on
 
 DEFINITIONS = [
-    Definition(10, "the step from spins to edges", "exact.definitions.joint.Joint.spins_to_edges"),
-    Definition(11, "the step from edges to spins", "exact.definitions.joint.Joint.edges_to_spins"),
-    Definition(12, "Swendsen-Wang on spins", "exact.definitions.chains.CHAINS"),
-    Definition(13, "Swendsen-Wang on edge sets", "exact.definitions.chains.CHAINS"),
+    Definition(
+        10,
+        "the step from spins to edges",
+        "exact.definitions.joint.Joint.spins_to_edges",
+        where="Section 2.3.2",
+        checked_by="prop-2.3",
+    ),
+    Definition(
+        11,
+        "the step from edges to spins",
+        "exact.definitions.joint.Joint.edges_to_spins",
+        where="Section 2.3.2",
+        checked_by="prop-2.3",
+    ),
+    Definition(
+        12,
+        "Swendsen-Wang on spins",
+        "exact.definitions.chains.CHAINS",
+        where="Section 2.3.2",
+        checked_by="detailed-balance/sw",
+    ),
+    Definition(
+        13,
+        "Swendsen-Wang on edge sets",
+        "exact.definitions.chains.CHAINS",
+        where="Section 2.3.2",
+        checked_by="detailed-balance/sw-cluster",
+    ),
 ]
 
 _PATH = on("path:3", beta=2, lam="1/2")
@@ -76,6 +100,7 @@ def _reversibility(x: ModelCase, name: str, field_scale: fmpq) -> Comparisons:
     "detailed-balance",
     "Each of the seven chains is stochastic, and reversible and stationary for its law.",
     r"\mu(x)P(x,y) = \mu(y)P(y,x),\quad P\mathbf 1 = \mathbf 1,\quad \mu P = \mu",
+    where="Section 2.3",
     over=(AllParameters(edges=(3, 6, 6)), Models(GRAND_STATES, room=1 / 2, limit=2**13)),
     assumes=[HAS_EDGES],
     decoys=[_OTHER_FIELD],
@@ -132,6 +157,8 @@ EACH_CHAIN = [
     "The two halves of Swendsen-Wang are adjoint, so each carries one law to the other.",
     r"\langle f, P_{I\to R}\,g\rangle_{\pi_{\rm Ising}}"
     r" = \langle P_{R\to I}f, g\rangle_{\pi_{\rm wrc}}",
+    where="Section 2.3.2",
+    uses=["prop-2.1"],
     over=(AllParameters(edges=(3, 6, 7)), Models(JOINT_STATES, room=36, settings=4, limit=2**19)),
     equations=[14],
     decoys=[Decoy("clusters coloured by a fair coin", _PATH, ignore_field=True)],
@@ -150,6 +177,8 @@ def adjoint_halves(x: ModelCase, ignore_field: bool = False) -> Comparisons:
     "Swendsen-Wang's mixing times on spins and on edge sets differ by at most one step.",
     r"\lvert T_{\rm mix}(P_{\rm SW}^{\rm Ising},\varepsilon)"
     r" - T_{\rm mix}(P_{\rm SW}^{\rm wrc},\varepsilon)\rvert \le 1",
+    where="Section 2.3.2",
+    uses=["prop-2.3", "data-processing"],
     over=Models(EDGE_SETS, limit=2**12),
     assumes=[HAS_EDGES],
     equations=[15],

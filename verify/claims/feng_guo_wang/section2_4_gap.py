@@ -61,6 +61,7 @@ def _turns_at_gap(
     "The spectral gap is the least ratio of Dirichlet form to variance. Checked for three chains "
     "on edge sets, over all functions, to one part in a million.",
     r"{\rm Gap}(P) = \inf_f\ \mathcal E_P(f,f)/{\rm Var}_\mu(f)",
+    where="Section 2.4",
     over=_SMALL,
     assumes=[HAS_EDGES],
     equations=[16],
@@ -115,6 +116,8 @@ def solvers_agree(x: ModelCase, factor: float = 1) -> Comparisons:
     "Sinclair's bound: the congestion of any set of paths is at least the inverse of the gap. "
     "Tried with one set for each of three chains.",
     r"1/{\rm Gap}(P) \le \varrho(\Gamma)",
+    where="Section 2.4",
+    cited="Sinclair",
     over=_SMALL,
     assumes=[HAS_EDGES],
     equations=[17],
@@ -139,6 +142,8 @@ def sinclair(x: ModelCase, factor: fmpq = fmpq(1)) -> Comparisons:
     "1 − δ. Checked both ways for three chains on edge sets, over all ν, to one part in a million.",
     r"{\rm Gap}(P^\vee)\ge\delta \iff \forall\nu:\ "
     r"D_{\chi^2}(\nu P^\downarrow\|\mu P^\downarrow) \le (1-\delta)D_{\chi^2}(\nu\|\mu)",
+    where="Section 2.4",
+    uses=["eq-16"],
     over=_SMALL,
     assumes=[HAS_EDGES],
     equations=[18],

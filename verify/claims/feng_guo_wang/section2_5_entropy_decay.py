@@ -35,6 +35,8 @@ def _decay(x: ModelCase, law: str, degree: int, factor: fmpq = fmpq(1)) -> Compa
     "Ising model, with its true ζ and b over all pinnings, at the hardest ν found.",
     r"D_{\rm KL}(\nu P^\downarrow\|\mu P^\downarrow) \le \bigl(1-\tfrac1{Cn}\bigr)"
     r"D_{\rm KL}(\nu\|\mu),\quad C = (D/b)^{1+2\lceil\zeta/b\rceil}",
+    where="Section 2.5",
+    cited="Chen, Liu and Vigoda; Blanca et al.",
     over=Models(SPIN_PINNINGS, room=1 / 6, larger_room=2, settings=3, limit=3**7),
     decoys=[Decoy("8.01 times the rate", on("empty:2", beta=2), factor=fmpq(801, 100))],
     pins=[Pin(on("path:2", beta=2), "1/54", "0.333"), Pin(WEAK_CHAIN, "1.826416e-21", "0.13")],

@@ -54,6 +54,8 @@ def _unchanged(
     "A holographic transformation by any invertible T keeps the Holant, for any signatures. Here H "
     "joins each vertex of a graph to its edges, as wherever the paper uses it.",
     r"{\rm Holant}(H;\mathcal F\mid\mathcal G) = {\rm Holant}(H;\mathcal FT\mid T^{-1}\mathcal G)",
+    where="Section 2.6",
+    cited="Valiant",
     over=[
         AllParameters(_ASSIGNMENTS, room=1 / 16, limit=4**4),
         Models(_SIGNATURES, settings=2, limit=2**14),

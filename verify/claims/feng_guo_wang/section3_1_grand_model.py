@@ -36,8 +36,20 @@ _DISJOINT_EDGES = Hypothesis(
 )
 
 DEFINITIONS = [
-    Definition(19, "the grand model's weight", "exact.definitions.weights.grand_weights"),
-    Definition(20, "the grand model's law", "exact.definitions.laws.law"),
+    Definition(
+        19,
+        "the grand model's weight",
+        "exact.definitions.weights.grand_weights",
+        where="Section 3.1",
+        checked_by="lemma-3.2",
+    ),
+    Definition(
+        20,
+        "the grand model's law",
+        "exact.definitions.laws.law",
+        where="Section 3.1",
+        checked_by="lemma-3.2",
+    ),
 ]
 
 NOTES = [
@@ -64,6 +76,7 @@ def _dependence(x: ModelCase) -> Graph:
     "obs-3.1",
     "The grand model is a Gibbs distribution on the line graph, of maximum degree at most 2Δ − 1.",
     r"D \le 2\Delta-1",
+    where="Section 3.1",
     over=_PAIRS_OF_EDGES,
     assumes=[HAS_EDGES, FIELD_EVERYWHERE],
     pins=[Pin(_LONG_PATH, "2", "3", "degree"), Pin(FORK, "3", "5", "degree")],
@@ -130,6 +143,7 @@ def cluster_dependence(x: ModelCase) -> Comparisons:
     "ours/gibbs-degree",
     "The degree in Observation 3.1 is at most 2Δ − 2. A path of three edges refutes 2Δ − 3.",
     r"D \le 2\Delta-2",
+    where="Section 3.1",
     over=_PAIRS_OF_EDGES,
     assumes=[HAS_EDGES],
     origin="ours",
@@ -152,6 +166,8 @@ def _marginals(graph: Graph, p: Vector, eta: Vector, label: str, kept: int = 1) 
     "In the grand model the edges at 1 follow the subgraph world, and the non-zero edges the "
     "random-cluster model.",
     r"X^{-1}(1)\sim\pi_{\rm sg}(p,\eta),\quad X^{-1}(\{1,2\})\sim\pi_{\rm wrc}(2p,\lambda)",
+    where="Section 3.1",
+    uses=["lemma-3.3"],
     over=GRAND_IDENTITY,
     decoys=[Decoy("the edges at 2 for those at 1", _PATH, kept=2)],
 )

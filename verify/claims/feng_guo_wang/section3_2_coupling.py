@@ -50,6 +50,8 @@ def with_edges_added(weights: Vector, chances: Vector) -> Vector:
     "Adding each absent edge with probability p/(1 − p) turns a subgraph-world sample into a "
     "random-cluster sample.",
     r"\Pr[\mathcal R = R] = \pi_{\rm wrc}(R;\,2p,\lambda)",
+    where="Section 3.2",
+    uses=["lemma-3.4", "prop-2.1"],
     over=IDENTITY,
     decoys=[Decoy("edges added with probability p", _PATH, odds=False)],
 )
@@ -112,6 +114,8 @@ def calculation(x: GraphCase, all_edges: bool = False) -> Comparisons:
     "A graph's cluster factor is a sum over its edge sets, weighted by their odd vertices.",
     r"\prod_C\Bigl(1+\prod_{u\in C}\lambda_u\Bigr)"
     r" = 2^{-m}\prod_v(1+\lambda_v)\sum_{E'\subseteq E}\ \prod_{u\in{\rm odd}(E')}\eta_u",
+    where="Section 3.2",
+    uses=["thm-2.6"],
     over=IDENTITY,
     equations=[21],
     decoys=[Decoy("a sum over proper subsets only", _PATH, proper=True)],

@@ -29,6 +29,8 @@ def grand_gap_bound(x: ModelCase) -> Number:
     "On the grand model, Glauber's down walk shrinks the χ² divergence at a polynomial rate.",
     r"D_{\chi^2}(\nu P^\downarrow\|\pi P^\downarrow)"
     r" \le \bigl(1-\eta_{\min}^4\min\{p_{\min},1-2p_{\max}\}/m^2\bigr)D_{\chi^2}(\nu\|\pi)",
+    where="Section 4",
+    uses=["lemma-4.2", "eq-17", "prop-2.4"],
     over=(with_fields(FREE_GAPS), with_fields(UNIFORM), Models(GRAND_STATES, limit=3**7)),
     assumes=[HAS_EDGES, FIELD_EVERYWHERE],
     decoys=[Decoy("3.01 times the rate", _TIGHT, factor=fmpq(301, 100))],
@@ -67,6 +69,7 @@ def grand_gap(x: ModelCase, factor: fmpq = fmpq(1)) -> Comparisons:
     "With λ < 1 everywhere, Glauber dynamics has the same gap on the grand model as on the "
     "subgraph world.",
     r"{\rm Gap}(P_{\rm GlauberGM}) = {\rm Gap}(P_{\rm GlauberSG})",
+    where="Section 4",
     over=Models(GRAND_STATES, room=1 / 16, larger_room=2, settings=3, limit=3**7),
     assumes=[HAS_EDGES, FIELD_EVERYWHERE],
     origin="ours",

@@ -107,6 +107,7 @@ def _largest_ratio(x: ModelCase) -> float:
     "The grand model has canonical paths of length at most m that load no transition heavily.",
     r"\lvert\gamma_{XY}\rvert \le m,\quad \sum_{\gamma\ni(Z,Z')}w(\gamma)"
     r" \le \eta_{\min}^{-4}\min\{\pi_{\rm gm}(Z),\pi_{\rm gm}(Z')\}",
+    where="Section 4.1",
     over=(with_fields(up_to(FREE, 2, 3, 3)), *ALL_PAIRS),
     assumes=[HAS_EDGES, FIELD_EVERYWHERE],
     equations=[24],

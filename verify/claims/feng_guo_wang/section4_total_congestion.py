@@ -38,6 +38,7 @@ def _congestion(x: ModelCase) -> Matrix:
     "lemma-4.1/congestion",
     "The true congestion of the canonical paths is within the bound that gives (23).",
     r"\varrho(\Gamma) \le m^2\eta_{\min}^{-4}\max\{1/p_{\min},\,1/(1-2p_{\max})\}",
+    where="Section 4.2",
     over=(with_fields(up_to(FREE, 2, 3, 3)), *ALL_PAIRS),
     assumes=[HAS_EDGES, FIELD_EVERYWHERE],
     constant=Constant(1, "large"),
@@ -58,6 +59,7 @@ def total_congestion(x: ModelCase, factor: fmpq = fmpq(1)) -> Comparisons:
     "lemma-4.1/sinclair",
     "The true congestion is at least the inverse of the gap.",
     r"1/{\rm Gap}(P_{\rm GlauberGM}) \le \varrho(\Gamma)",
+    where="Section 4.2",
     over=ALL_PAIRS,
     assumes=[HAS_EDGES, FIELD_EVERYWHERE],
     pins=[
@@ -133,6 +135,7 @@ def _printed(case: _Case) -> tuple[list[fmpq], list[fmpq]]:
     "For an edge going from 0 to 1, (♠) has the printed value and bounds, whichever ends are odd.",
     r"(\spadesuit) = \frac{m\,\eta_{\min}^{-4}\min\{\pi(Z),\pi(Z')\}}{\pi(Z)P(Z,Z')}"
     r" \le \frac{m^2\eta_{\min}^{-4}}{1-2p_e}\ \text{ or }\ \frac{m^2\eta_{\min}^{-4}}{p_e}",
+    where="Section 4.2",
     over=(with_fields(up_to(UNIFORM, 2, 3, 4)), _EACH_TRANSITION),
     assumes=[HAS_EDGES, FIELD_EVERYWHERE],
     decoys=[Decoy("the same values from 2 to 1", _TRIANGLE, before=2)],
@@ -149,6 +152,7 @@ def opening_cases(x: ModelCase, before: int = 0) -> Comparisons:
     "lemma-4.1/other-cases",
     "The three other moves to or from 1, which are left to the reader, obey the larger bound.",
     r"(\spadesuit) \le m^2\eta_{\min}^{-4}\max\{1/p_e,\,1/(1-2p_e)\}",
+    where="Section 4.2",
     over=(with_fields(up_to(UNIFORM, 2, 3, 4)), _EACH_TRANSITION),
     assumes=[HAS_EDGES, FIELD_EVERYWHERE],
     decoys=[Decoy("min for max", _TRIANGLE, pick=min)],
@@ -169,6 +173,7 @@ def other_cases(x: ModelCase, pick: Any = max) -> Comparisons:
     "A move between 0 and 2 has the smaller congestion that is printed.",
     r"\frac{m\min\{\pi(Z),\pi(Z')\}}{\pi(Z)P(Z,Z')}"
     r" \le \min\{1/p_e,\,1/(1-2p_e)\}\,m^2\eta_{\min}^{-2}",
+    where="Section 4.2",
     over=(with_fields(up_to(UNIFORM, 2, 3, 4)), _EACH_TRANSITION),
     assumes=[HAS_EDGES, FIELD_EVERYWHERE],
     decoys=[Decoy("no power of eta", _TRIANGLE, power=0)],

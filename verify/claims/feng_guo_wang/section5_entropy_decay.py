@@ -38,6 +38,8 @@ def _constant_from_proof(x: ModelCase) -> arb:
     "On the grand model, KL decays at the rate 1/(Cn), with the C that its proof assembles.",
     r"D_{\rm KL}(\nu P^\downarrow\|\pi P^\downarrow) \le \bigl(1-\tfrac1{Cn}\bigr)"
     r"D_{\rm KL}(\nu\|\pi),\quad C = \Delta\bigl(\tfrac{2\Delta-1}b\bigr)^{1+2\lceil\zeta/b\rceil}",
+    where="Section 5",
+    uses=["thm-2.5", "obs-3.1", "lemma-5.3", "lemma-5.6"],
     over=_SWEEP,
     assumes=[HAS_EDGES, FIELD_EVERYWHERE],
     pins=[
@@ -55,6 +57,8 @@ def grand_entropy_decay(x: ModelCase) -> Comparisons:
     "The explicit constant of Lemma 5.1.",
     r"C = \Delta\Bigl(\frac{2\Delta}{\eta_{\min}^2\min\{1-2p_{\max},p_{\min}\}}\Bigr)"
     r"^{2+16\Delta^2/(\eta_{\min}^4\min\{1-2p_{\max},p_{\min}\})}",
+    where="Section 5",
+    uses=["lemma-5.1", "remark-5.5"],
     over=_SWEEP,
     assumes=[HAS_EDGES, FIELD_EVERYWHERE],
     pins=[

@@ -51,6 +51,7 @@ def _edges(x: ModelCase, *, odd_ends: int) -> Iterator[_Edge]:
     "lemma-5.6",
     "Under any pinning, each value of an edge of the grand model has probability at least b.",
     r"\pi^\sigma_{{\rm gm},e}(c) \ge b = \eta_{\min}^2\min\{1-2p_{\max},p_{\min}\}",
+    where="Section 5",
     over=(with_fields(up_to(FREE, 2, 4, 4)), GRAND_SWEEP),
     assumes=_ASSUMED,
     constant=Constant(1, "small"),
@@ -108,7 +109,11 @@ def _both_odd_fraction(p: fmpq, both: fmpq, printed: bool) -> fmpq:
         on("complete:3", beta=4, lam="1/2"),
         "The numerator has lost the brackets round 1 − 2p. With p = 3/8 and η = 1/3 the three "
         "weights are as 2 : 27 : 3, so the least chance is 1/16 and not 3/32.",
-        "The lemma holds as stated.",
+        "The corrected bound is still at least b, so the lemma holds as stated.",
+        sides=("the printed fraction", "the least chance"),
+        slip="Proof of Lemma 5.6, second case",
+        corrected=r"\min_c\pi_e(c) \ge \frac{\min\{(1-2p)\eta_u\eta_v,\,p,\,p\eta_u\eta_v\}}"
+        r"{(1-2p)\eta_u\eta_v+p+p\eta_u\eta_v}",
     ),
 )
 def both_odd_marginal(x: ModelCase, printed: bool = False, odd_ends: int = 2) -> Comparisons:
@@ -132,6 +137,9 @@ def both_odd_marginal(x: ModelCase, printed: bool = False, odd_ends: int = 2) ->
         "The second term has lost its factor η_u η_v. With p = 1/10 and η = 1/3 the three "
         "weights are as 8 : 9 : 1, so the least chance is 1/18, below the printed 4/45.",
         "The corrected bound is still at least b, so the lemma holds as stated.",
+        sides=("the printed bound", "the fraction on its left"),
+        slip="Proof of Lemma 5.6, second case",
+        corrected=r"\cdots \ge \min\{(1-2p)\eta_u\eta_v,\,p\eta_u\eta_v\}",
     ),
     pins=[
         Pin(WEAK_CHAIN, "1/96", "1/32", "edge 1 2, against b"),

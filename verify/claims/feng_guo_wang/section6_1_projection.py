@@ -19,7 +19,13 @@ from verify.sweeps.hypotheses import HAS_EDGES
 from verify.sweeps.model_cases import ModelCase, on
 
 DEFINITIONS = [
-    Definition(30, "the lift of a distribution", "exact.theory.projection.Projection.lifted")
+    Definition(
+        30,
+        "the lift of a distribution",
+        "exact.theory.projection.Projection.lifted",
+        where="Section 6.1",
+        checked_by="lemma-6.4/eq-31",
+    )
 ]
 
 type _Divergence = Callable[[Vector, Vector], Number]
@@ -69,6 +75,8 @@ def _shares(divergence: _Divergence, projection: Projection, phi: Vector) -> lis
     "where χ² does not tie, in KL.",
     r"\frac{D_f(\varphi P^\downarrow_\mu\|\mu P^\downarrow_\mu)}{D_f(\varphi\|\mu)} \le"
     r"\frac{D_f(\nu P^\downarrow_\pi\|\pi P^\downarrow_\pi)}{D_f(\nu\|\pi)}",
+    where="Section 6.1",
+    uses=["data-processing"],
     over=_SWEEP,
     assumes=[HAS_EDGES],
     decoys=[Decoy("0.99 times the share", _PATH, factor=fmpq(99, 100))],

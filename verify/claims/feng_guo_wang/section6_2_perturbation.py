@@ -23,7 +23,15 @@ from verify.sweeps.hypotheses import HAS_EDGES
 from verify.sweeps.levels import Level
 from verify.sweeps.model_cases import ModelCase, on
 
-DEFINITIONS = [Definition(32, "the perturbed model", f"{__name__}.perturbed")]
+DEFINITIONS = [
+    Definition(
+        32,
+        "the perturbed model",
+        f"{__name__}.perturbed",
+        where="Section 6.2",
+        checked_by="lemma-6.5",
+    )
+]
 NOTES = [
     Note(
         "Proof of Lemma 6.5",
@@ -75,6 +83,8 @@ def _moves(x: ModelCase) -> Matrix:
     "lemma-6.5",
     "The perturbation changes no probability by more than a constant factor.",
     r"1/9 \le \hat\pi(R)/\pi(R) < \mathrm e",
+    where="Section 6.2",
+    uses=["prop-2.1"],
     over=(up_to(FREE, 2, 3, 3), UNIFORM, _EXTREMES, _LAWS),
     assumes=[HAS_EDGES],
     decoys=[Decoy("2.3 for e", _one_strong_field(9, "1.000001"), ceiling=fmpq(23, 10))],
@@ -144,6 +154,7 @@ def from_above(x: ModelCase, fewer: int = 0) -> Comparisons:
     "Sharper constants for Lemma 6.5. On a star with four vertices, neither can be improved by "
     "one part in a thousand.",
     r"(1+1/n)^{-(n-1)} \le \hat\pi(R)/\pi(R) \le (1+1/n)^{n-1}",
+    where="Section 6.2",
     over=(UNIFORM, _EXTREMES, _LAWS),
     assumes=[HAS_EDGES],
     origin="ours",
@@ -163,6 +174,8 @@ def sharply_close_laws(x: ModelCase, factor: fmpq = fmpq(1)) -> Comparisons:
     "lemma-6.6",
     "Nor does it change any move of Glauber dynamics by more than a constant factor.",
     r"\frac1{9\mathrm e} \le \frac{\hat P(Z,Z')}{P(Z,Z')} \le 9\mathrm e",
+    where="Section 6.2",
+    uses=["lemma-6.5"],
     over=(FREE_GAPS, up_to(FREE, 1, 2, 2), UNIFORM, _EXTREMES, _CHAINS),
     assumes=[HAS_EDGES],
     constant=Constant(9 * math.e, "large"),
@@ -199,6 +212,7 @@ def ratio_of_moves(x: ModelCase, reverse: bool = False) -> Comparisons:
     "lemma-6.2/perturbed-gap",
     "The perturbed model has a polynomial gap.",
     r"{\rm Gap}(\hat P) \ge \min\{p_{\min},1-2p_{\max}\}/(m^2n^4)",
+    where="Section 6.2",
     over=(up_to(UNIFORM, 2, 4, 4), _CHAINS),
     assumes=[HAS_EDGES],
     pins=[
@@ -215,6 +229,7 @@ def perturbed_gap(x: ModelCase) -> Comparisons:
     "The Rayleigh quotient as a ratio of sums over pairs of edge sets. Tried with two f.",
     r"\frac{\mathcal E(f,f)}{{\rm Var}[f]} = \frac{\sum_{\lvert X\oplus Y\rvert=1}\pi(X)P(X,Y)"
     r"(f(X)-f(Y))^2}{\sum_{X,Y}\pi(X)\pi(Y)(f(X)-f(Y))^2}",
+    where="Section 6.2",
     over=Models(room=1 / 8, settings=1, limit=2**8),
     assumes=[HAS_EDGES],
     pins=[Pin(_PATH, "1/2", "1/2")],
@@ -228,6 +243,9 @@ def perturbed_gap(x: ModelCase) -> Comparisons:
         "At the witness the two edges are open independently with chance 1/3, and for "
         "f(X) = |X| the quotient is 1/2 and not 9/10.",
         "The comparison is term by term, so it holds for the full sums, and so does the lemma.",
+        sides=("the Rayleigh quotient", "the printed quotient of sums"),
+        corrected=r"\frac{\mathcal E(f,f)}{{\rm Var}[f]} = \frac{\cdots}"
+        r"{\sum_{X,Y}\pi(X)\pi(Y)(f(X)-f(Y))^2}",
     ),
 )
 def rayleigh_quotient(x: ModelCase, printed: bool = False) -> Comparisons:
@@ -248,6 +266,7 @@ def rayleigh_quotient(x: ModelCase, printed: bool = False) -> Comparisons:
     "of 10⁴, and so too the gap.",
     r"\pi P \ge \frac{\hat\pi\hat P}{9\mathrm e^2},\quad\pi(X)\pi(Y) \le 81\hat\pi(X)\hat\pi(Y),"
     r"\quad 729\mathrm e^2 < 10^4,\quad{\rm Gap}(P) \ge {\rm Gap}(\hat P)/10^4",
+    where="Section 6.2",
     over=(up_to(UNIFORM, 1, 3, 4), _CHAINS),
     assumes=[HAS_EDGES],
     pins=[

@@ -35,6 +35,8 @@ _EDGE = on("path:2", beta=2, lam="1/2")
     r"D_{\chi^2}(\nu P^\downarrow\|\pi P^\downarrow) \le (1-\alpha/m^2)D_{\chi^2}(\nu\|\pi),\quad"
     r"\alpha = \bigl(\tfrac{1-\lambda_{\max}}{1+\lambda_{\max}}\bigr)^4"
     r"\min\{p_{\min},1-2p_{\max}\}",
+    where="Section 6",
+    uses=["lemma-4.1", "lemma-6.4", "lemma-3.2"],
     over=(FREE_GAPS, UNIFORM, GAPS),
     assumes=[HAS_EDGES],
     constant=Constant(1, "small"),
@@ -56,6 +58,7 @@ def projected_variance_decay(x: ModelCase, factor: fmpq = fmpq(1)) -> Comparison
     r"D_{\rm KL}(\nu\|\pi),\quad C = \Delta\Bigl(\frac{8\Delta}{\delta^2\mu}\Bigr)"
     r"^{2+256\Delta^2/(\delta^4\mu)},\quad\delta = 1-\lambda_{\max},\quad"
     r"\mu = \min\{1-2p_{\max},p_{\min}\}",
+    uses=["lemma-5.1", "remark-5.2", "lemma-6.4", "lemma-3.2"],
     over=Models(room=1 / 16, larger_room=2, settings=3, limit=2**11),
     assumes=[HAS_EDGES, FIELD_EVERYWHERE],
     pins=[
@@ -93,6 +96,8 @@ def projected_constant(x: ModelCase) -> Comparisons:
     "On the random-cluster model, χ² decays at a polynomial rate even with no field.",
     r"D_{\chi^2}(\nu P^\downarrow\|\pi P^\downarrow)"
     r" \le \Bigl(1-\frac{\min\{p_{\min},1-2p_{\max}\}}{10^4n^4m^2}\Bigr)D_{\chi^2}(\nu\|\pi)",
+    where="Section 6",
+    uses=["lemma-6.1", "lemma-6.5", "lemma-6.6", "lemma-3.3", "prop-2.4", "eq-16"],
     over=(FREE_GAPS, UNIFORM, GAPS),
     assumes=[HAS_EDGES],
     constant=Constant(1e-4, "small"),
@@ -111,6 +116,8 @@ def variance_decay_for_all_fields(x: ModelCase) -> Comparisons:
     "Glauber on edge sets has a polynomial mixing time, with any fields: its proof's bound.",
     r"T_{\rm mix}(P_{\rm GlauberRC},\varepsilon)"
     r" \le \frac{10^4N^4m^2}{\min\{p_{\min}/2,1-p_{\max}\}}\log\frac1{\varepsilon^2\pi_{\min}}",
+    where="Section 6",
+    uses=["lemma-6.1", "lemma-6.2", "thm-6.3/least-probability", "data-processing", "eq-8"],
     over=(UNIFORM, Models(limit=2**12)),
     assumes=[HAS_EDGES],
     pins=[

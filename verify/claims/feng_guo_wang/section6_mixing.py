@@ -42,6 +42,7 @@ _PATH = on("path:3", beta=2, lam="1/2")
     "with the C of Lemma 6.1.",
     r"T_{\rm mix}(P_{\rm GlauberRC},\varepsilon) \le Cn\Bigl(\log\log\frac1{\pi_{\min}}"
     r"+\log\frac1{2\varepsilon^2}\Bigr)",
+    uses=["lemma-6.1/entropy", "thm-6.3/least-probability", "data-processing", "eq-9"],
     over=Models(limit=2**12),
     assumes=[HAS_EDGES, FIELD_EVERYWHERE],
     pins=[

@@ -19,8 +19,20 @@ from verify.sweeps.hypotheses import HAS_EDGES
 from verify.sweeps.model_cases import GraphCase, on
 
 DEFINITIONS = [
-    Definition(35, "the joint law", "exact.definitions.laws.joint_probabilities"),
-    Definition(36, "the halves of single-bond dynamics", "exact.definitions.chains.CHAINS"),
+    Definition(
+        35,
+        "the joint law",
+        "exact.definitions.laws.joint_probabilities",
+        where="Section 7.1",
+        checked_by="eq-35",
+    ),
+    Definition(
+        36,
+        "the halves of single-bond dynamics",
+        "exact.definitions.chains.CHAINS",
+        where="Section 7.1",
+        checked_by="obs-7.3/eq-36",
+    ),
 ]
 NOTES = [
     Note("Section 7.1", "The up walk at an edge is defined with its two arguments swapped."),
@@ -63,6 +75,8 @@ def _updates(x: GraphCase) -> list[Matrix]:
     "of Swendsen-Wang as its conditionals.",
     r"\pi_{\rm FKES}(\sigma\tau) = \pi_{\rm Ising}(\sigma)P_{I\to R}(\sigma,\tau)"
     r" = \pi_{\rm wrc}(\tau)P_{R\to I}(\tau,\sigma)",
+    where="Section 7.1",
+    uses=["prop-2.3"],
     over=_SWEEPS,
     equations=[35],
     decoys=[_HALVED],
@@ -97,6 +111,7 @@ def adjoint_pairs(x: GraphCase, halved: bool = False) -> Comparisons:
     "obs-7.3",
     "The updates of single edges commute, and each is idempotent.",
     r"T_eT_f = T_fT_e,\quad T_e^2 = T_e,\quad T_e = P_e^\downarrow P_e^\uparrow",
+    where="Section 7.1",
     over=_SWEEPS,
     assumes=[HAS_EDGES],
     decoys=[Decoy("updates that also redraw the spins", _PATH, recolour=True)],
@@ -132,6 +147,7 @@ def single_bond_halves(x: GraphCase, chain: str = "single-bond") -> Comparisons:
     "Swendsen-Wang updates every edge, so it can start with the down walk of single-bond dynamics.",
     r"P_{\rm SW} = P_{R\to\rm FKES}\Bigl(\prod_eT_e\Bigr)P_{{\rm FKES}\to R}"
     r" = P_{\rm SB}^\downarrow P_E^\uparrow\Bigl(\prod_eT_e\Bigr)P_{{\rm FKES}\to R}",
+    where="Section 7.1",
     over=_SWEEPS,
     assumes=[HAS_EDGES],
     decoys=[Decoy("a product that misses an edge", _PATH, first=1)],

@@ -26,6 +26,7 @@ _PATH = on("path:3", beta=2, lam="1/2")
     "at the hardest ν found.",
     r"D_{\rm KL}(\nu P_{\rm SW}\|\pi P_{\rm SW})"
     r" \le D_{\rm KL}(\nu P^\downarrow_{\rm SB}\|\pi P^\downarrow_{\rm SB})",
+    where="Section 7.1",
     over=SEARCHED,
     assumes=[HAS_EDGES],
     decoys=[Decoy("Glauber's down walk", _TIGHT, other="glauber-cluster")],
@@ -43,6 +44,8 @@ def entropy_against_single_bond(x: ModelCase, other: str = "single-bond") -> Com
     "does. The hardest ν is searched for.",
     r"\cdots \implies D_{\rm KL}(\nu P^\downarrow_{\rm SB}\|\pi P^\downarrow_{\rm SB})"
     r" \le (1-\delta/4)D_{\rm KL}(\nu\|\pi)",
+    where="Section 7.1",
+    uses=["lemma-7.6", "lemma-7.7", "eq-43", "eq-35"],
     over=SEARCHED,
     assumes=[HAS_EDGES],
     equations=[37],
@@ -57,6 +60,8 @@ def single_bond_entropy(x: ModelCase, factor: fmpq = fmpq(1, 4)) -> Comparisons:
     "remark-7.5",
     "Swendsen-Wang's gap is at least that of single-bond dynamics.",
     r"{\rm Gap}(P_{\rm SW}^{\rm wrc}) \ge {\rm Gap}(P_{\rm SB})",
+    where="Section 7.1",
+    uses=["obs-7.3", "prop-2.4", "data-processing"],
     over=(FREE_GAPS, UNIFORM, GAPS),
     assumes=[HAS_EDGES],
     decoys=[Decoy("a factor of 1.001", on("path:2", beta=2), factor=fmpq(1001, 1000))],
@@ -107,6 +112,7 @@ def variance_against_single_bond(x: ModelCase, other: str = "single-bond") -> Co
     "ours/single-bond-gap",
     "Single-bond dynamics against Glauber on the random-cluster model, with p = 1 − 1/β.",
     r"{\rm Gap}(P_{\rm SB}) \ge (1-p_{\max}/2)\,{\rm Gap}(P_{\rm GlauberRC})",
+    where="Section 7.1",
     over=(
         up_to(FREE, 2, 3, 3),
         UNIFORM,
@@ -127,6 +133,7 @@ def single_bond_against_glauber(x: ModelCase, factor: fmpq = fmpq(1)) -> Compari
     "A step of Swendsen-Wang is worth at most m steps of either single-edge chain.",
     r"{\rm Gap}(P_{\rm SW}^{\rm wrc}) \le m\,{\rm Gap}(P_{\rm SB})"
     r" \le m\,{\rm Gap}(P_{\rm GlauberRC})",
+    where="Section 7.1",
     over=(up_to(UNIFORM, 2, 2, 3), Models(room=1 / 4, larger_room=16, settings=2, limit=2**15)),
     assumes=[HAS_EDGES],
     origin="ours",

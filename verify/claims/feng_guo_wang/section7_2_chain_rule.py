@@ -53,6 +53,7 @@ def _marginal_divergence(nu: Vector, mu: Vector, known: Integers) -> Number:
     "random-cluster model as μ, at random ν and S.",
     r"D_{\rm KL}(\nu\|\mu) - D_{\rm KL}(\nu_S\|\mu_S)"
     r" = \mathbb E_{x\sim\nu_S}D_{\rm KL}(\nu^x\|\mu^x) = \mu[{\rm Ent}_{V-S}f]",
+    where="Section 7.2",
     over=Models(room=1 / 16, larger_room=2, settings=1, limit=2**10),
     assumes=[HAS_EDGES],
     decoys=[Decoy("the mean over μ and not ν", _PATH, under_mu=True)],
@@ -81,6 +82,7 @@ def chain_rule(x: ModelCase, under_mu: bool = False) -> Comparisons:
     "What Glauber's down walk removes is the mean entropy of one edge, so the hypothesis is (38).",
     r"\frac1m\sum_e\pi_{\rm wrc}[{\rm Ent}_ef] = D_{\rm KL}(\nu\|\pi)"
     r" - D_{\rm KL}(\nu P^\downarrow_{\rm Gl}\|\pi P^\downarrow_{\rm Gl})",
+    where="Section 7.2",
     over=ENTROPY_IDENTITY,
     assumes=[HAS_EDGES],
     equations=[38],
@@ -102,6 +104,7 @@ def glauber_loss(x: ModelCase, averaged: bool = True) -> Comparisons:
     "is the mean entropy of one edge under the joint law.",
     r"\bar f(\sigma\tau) = f(\tau),\quad\frac1m\sum_e\pi_{\rm FKES}[{\rm Ent}_e\bar f]"
     r" = D_{\rm KL}(\nu\|\pi) - D_{\rm KL}(\nu P^\downarrow_{\rm SB}\|\pi P^\downarrow_{\rm SB})",
+    where="Section 7.2",
     over=ENTROPY_IDENTITY,
     assumes=[HAS_EDGES],
     decoys=[_UNAVERAGED],
@@ -122,6 +125,7 @@ def single_bond_loss(x: ModelCase, averaged: bool = True) -> Comparisons:
     r"D_{\rm KL}(\nu_{\rm joint}\|\pi_{\rm FKES}) - D_{\rm KL}(\nu_{\rm joint}Q\|\pi_{\rm FKES}Q)"
     r" \ge \frac\delta4D_{\rm KL}(\nu_{\rm joint}\|\pi_{\rm FKES}),\quad"
     r" Q = \frac1m\sum_eP_e^\downarrow",
+    where="Section 7.2",
     over=SEARCHED,
     assumes=[HAS_EDGES],
     equations=[39],

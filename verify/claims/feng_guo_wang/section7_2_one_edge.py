@@ -91,6 +91,7 @@ def _within_factor(x: ModelCase, factor: fmpq) -> Comparisons:
     "lemma-7.4/eq-40",
     "Knowing the spins leaves an edge at least a quarter of its entropy, at the hardest f found.",
     r"4\,\pi_{\rm FKES}[{\rm Ent}_e\bar f] \ge \pi_{\rm wrc}[{\rm Ent}_ef]",
+    where="Section 7.2",
     over=_EACH_EDGE,
     assumes=[HAS_EDGES],
     equations=[40],
@@ -105,6 +106,7 @@ def entropy_given_spins(x: ModelCase, factor: fmpq = fmpq(4)) -> Comparisons:
     "ours/eq-40-two",
     "Inequality (40) with 2 for 4, at the hardest f found. One edge refutes 1.99.",
     r"2\,\pi_{\rm FKES}[{\rm Ent}_e\bar f] \ge \pi_{\rm wrc}[{\rm Ent}_ef]",
+    where="Section 7.2",
     over=_EACH_EDGE,
     assumes=[HAS_EDGES],
     origin="ours",
@@ -119,6 +121,7 @@ def half_the_entropy(x: ModelCase, factor: fmpq = fmpq(2)) -> Comparisons:
     "Given the spins, an edge has entropy only where its ends agree.",
     r"\pi_{\rm FKES}[{\rm Ent}_e\bar f] = \sum_{\tau\in C_e}\pi(\tau)h(p_e,\tau)"
     r" + \sum_{\tau\notin C_e}\pi(\tau)\Pr[\sigma_u=\sigma_v\mid\tau]\,h(p_e,\tau)",
+    where="Section 7.2",
     over=ENTROPY_IDENTITY,
     assumes=[HAS_EDGES],
     equations=[41],
@@ -138,6 +141,7 @@ def with_spins(x: ModelCase, always: bool = False) -> Comparisons:
     "The ends of an edge agree at least half the time. As h ≥ 0, that gives the bound in (41). "
     "Those two are tried with one f.",
     r"\Pr[\sigma_u=\sigma_v\mid\tau_{-e}] \ge 1/2,\quad h(p_e,\tau_{-e}) \ge 0",
+    where="Section 7.2",
     over=Models(JOINT_STATES, room=1 / 4, larger_room=2, settings=5, limit=2**14),
     assumes=[HAS_EDGES],
     equations=[41],
@@ -163,6 +167,7 @@ def ends_agree(x: ModelCase) -> Comparisons:
     "Without the spins, an edge has the bias p where its ends are joined, and otherwise less.",
     r"\pi_{\rm wrc}[{\rm Ent}_ef] = \sum_{\tau\in C_e}\pi(\tau)h(p_e,\tau) + \sum_{\tau\notin C_e}"
     r"\pi(\tau)h\Bigl(\frac{p_e}{1-\alpha(\tau)(p_e-1)},\tau\Bigr)",
+    where="Section 7.2",
     over=ENTROPY_IDENTITY,
     assumes=[HAS_EDGES],
     equations=[42],
@@ -176,6 +181,7 @@ def ends_agree(x: ModelCase) -> Comparisons:
         "Both sums run over C_e, which is empty for a lone edge. With all of ν on the open edge "
         "the left side is log 3.",
         "The text that follows uses the right form.",
+        sides=("the entropy on the left", "the printed right side"),
     ),
 )
 def without_spins(x: ModelCase, printed: bool = False, scale: fmpq = fmpq(1)) -> Comparisons:
@@ -195,6 +201,7 @@ def without_spins(x: ModelCase, printed: bool = False, scale: fmpq = fmpq(1)) ->
     "The chance that an edge is open, if it would join clusters with the fields X and Y.",
     r"\frac{p(1+XY)}{p(1+XY)+(1-p)(1+X)(1+Y)} = \frac p{1-\alpha(p-1)},\quad"
     r"\alpha = \frac{X+Y}{1+XY}",
+    where="Section 7.2",
     over=(AllParameters(room=1 / 8), Models(room=1 / 4, larger_room=4, settings=1, limit=2**15)),
     assumes=[HAS_EDGES],
     decoys=[Decoy("0.99 α", _PATH, scale=fmpq(99, 100))],
@@ -217,6 +224,7 @@ def bridge(x: GraphCase, scale: fmpq = fmpq(1)) -> Comparisons:
     "lemma-7.4/alpha-range",
     "With consistent fields, α lies between 0 and 1.",
     r"0 \le \alpha(\tau_{-e}) \le 1",
+    where="Section 7.2",
     over=Models(room=1 / 8, larger_room=8, settings=4, limit=2**15),
     assumes=[HAS_EDGES],
     decoys=[_MIXED_FIELDS],
@@ -232,6 +240,7 @@ def alpha_range(x: ModelCase) -> Comparisons:
     "The function h is homogeneous in f, so a ratio of two is the function t of Lemma 7.7.",
     r"\frac{h(p_e,\tau)}{h\bigl(p_e/(1-\alpha(p_e-1)),\tau\bigr)}"
     r" = t\Bigl(\frac{f(\tau,1)}{f(\tau,0)},p_e,\alpha\Bigr)",
+    where="Section 7.2",
     over=Models(JOINT_STATES, room=1 / 8, larger_room=4, settings=1, limit=2**13),
     assumes=[HAS_EDGES],
     decoys=[Decoy("the reciprocal as the argument of t", _PATH, power=-1)],

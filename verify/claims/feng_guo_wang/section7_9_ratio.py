@@ -17,7 +17,6 @@ from verify.language.paper import Note
 from verify.sweeps import DERIVATION, Listed
 from verify.sweeps.cases import Point
 lazy from verify.claims.feng_guo_wang import calculus as c
-lazy from verify.derivation import Derivation
 
 NOTES = [
     Note(
@@ -43,6 +42,7 @@ _MIDDLE = Point(p="1/2", alpha=1)
     "The ratio t of an edge's entropies under two biases never rises with x, and falls if α > 0.",
     r"\partial_x\, t(x,p,\alpha) \le 0,\quad t = \frac{g(x,p)}{g(x,\,p/(1+\alpha(1-p)))},\quad "
     r"g(x,p) = px\log x-(px+1-p)\log(px+1-p)",
+    where="Section 7.2",
     over=DERIVATION,
     decoys=[Decoy("t rises", Point(p="1/2", alpha=1), direction=1)],
 )
@@ -61,14 +61,14 @@ def limits(case: Point, shift: Fraction = Fraction(0)) -> Comparisons:
     """At each place g has a nonzero leading term for both biases, so their ratio converges."""
     x, p, alpha = c.x, c.p, c.alpha
     g = entropy(x, p, log)
-    proof = Derivation(case, p=(0, 1))
+    proof = c.Lettered(case, p=(0, 1))
     proof.identity(proof.limit(g, x, 0, "+"), -(1 - p) * log(1 - p), "at 0")
     for order, value in enumerate([0, 0, p * (1 - p)]):
         proof.identity(g.diff(x, order).subs(x, 1), value, f"derivative {order} at 1")
     slope = proof.limit(g / x, x, oo, "-")
     yield from proof
     for extent in (0, *c.POSITIVE_ALPHA):
-        part = Derivation(case, p=(0, 1), alpha=extent)
+        part = c.Lettered(case, p=(0, 1), alpha=extent)
         part.identity(slope / slope.subs(p, bridge_chance(p, alpha)), c.C + shift, "at infinity")
         yield from part
 
@@ -111,6 +111,7 @@ def falls_in_mpmath(x: Point, direction: int = 1) -> Comparisons:
     "eq-43",
     "The limit C of t lies between 1/2 and 2.",
     r"\tfrac12 \le C(p,\alpha) = \frac{(1+\alpha(1-p))\log p}{\log p-\log(1+\alpha(1-p))} \le 2",
+    where="Section 7.2",
     over=DERIVATION,
     equations=[43],
     decoys=[
@@ -133,7 +134,7 @@ def limit_is_bounded(
     decoys=[Decoy("alpha = 1/2", Point(), at="1/2")],
 )
 def both_ends_are_sharp(case: Point, at: str = "1") -> Comparisons:
-    proof, along_edge = Derivation(case), c.C.subs(c.alpha, at)
+    proof, along_edge = c.Lettered(case), c.C.subs(c.alpha, at)
     proof.identity(proof.limit(along_edge, c.p, 0, "+"), 2, "upper end")
     proof.identity(2 * proof.limit(along_edge, c.p, 1, "-"), 1, "lower end")
     yield from proof

@@ -34,6 +34,8 @@ def _against_glauber(x: ModelCase, factor: fmpq) -> Comparisons:
     "lemma-7.1",
     "Swendsen-Wang's gap is at least a quarter of Glauber's on the random-cluster model.",
     r"{\rm Gap}(P_{\rm SW}^{\rm wrc}) \ge {\rm Gap}(P_{\rm GlauberRC})/4",
+    where="Section 7",
+    cited="Ullrich, for one p and no field only",
     over=(FREE_GAPS, up_to(UNIFORM, 2, 6, 10), GAPS),
     assumes=[HAS_EDGES],
     constant=Constant(1 / 4, "small"),
@@ -47,6 +49,7 @@ def against_glauber(x: ModelCase, factor: fmpq = fmpq(1, 4)) -> Comparisons:
     "ours/lemma-7.1-half",
     "Lemma 7.1 with 1/2 for 1/4. One edge refutes 0.51.",
     r"{\rm Gap}(P_{\rm SW}^{\rm wrc}) \ge {\rm Gap}(P_{\rm GlauberRC})/2",
+    where="Section 7",
     over=(FREE_GAPS, up_to(UNIFORM, 2, 6, 10), GAPS),
     assumes=[HAS_EDGES],
     origin="ours",
@@ -67,6 +70,7 @@ _ONE_OF_EACH = Hypothesis(
     "ours/lemma-7.1-uniform",
     "With one β and one λ, a step of Swendsen-Wang is worth at least m/2 of Glauber's.",
     r"{\rm Gap}(P_{\rm SW}^{\rm wrc}) \ge \frac m2\,{\rm Gap}(P_{\rm GlauberRC})",
+    where="Section 7",
     over=(up_to(UNIFORM, 2, 6, 10), GAPS),
     assumes=[HAS_EDGES, _ONE_OF_EACH],
     origin="ours",
@@ -101,6 +105,8 @@ def loses_entropy(x: ModelCase, name: str, factor: fmpq) -> Comparisons:
     r"D_{\rm KL}(\nu P^\downarrow_{\rm Gl}\|\pi P^\downarrow_{\rm Gl})"
     r" \le (1-\delta)D_{\rm KL}(\nu\|\pi) \implies"
     r" D_{\rm KL}(\nu P_{\rm SW}\|\pi) \le (1-\delta/4)D_{\rm KL}(\nu\|\pi)",
+    where="Section 7",
+    uses=["lemma-7.4", "obs-7.3", "data-processing"],
     over=SEARCHED,
     assumes=[HAS_EDGES],
     constant=Constant(1 / 4, "small"),

@@ -16,7 +16,13 @@ _TRIANGLE = on("complete:3", beta=2, lam="1/2")
 NOTES = [
     Note(
         "Theorem 8.1",
-        "The second running time is printed as n log² n; its proof and Theorem 1.3 give n² log² n.",
+        "The second running time lacks a factor n. The proof gives O(n log² n) steps at a cost of "
+        "O(n + m) each, and Section 8.1 quotes the theorem with n². Theorem 1.3 has it right. "
+        "The printed time may be attainable, but nothing in the paper proves it.",
+        printed=r"C_2(\Delta,\delta,p_{\min},p_{\max})\,n\log^2n",
+        corrected=r"C_2(\Delta,\delta,p_{\min},p_{\max})\,n^2\log^2n",
+        grade="wrong statement",
+        about="thm-8.1",
     ),
     Note(
         "After Theorem 8.1",

@@ -28,6 +28,8 @@ _PATH = on("path:3", beta=2, lam="1/2")
     "this value is ours. What a step costs is not checked.",
     r"\mathbb E[{\rm steps}] \le C_1N^4m^3\log n,\quad C_1 = \frac{3\cdot10^6}\mu\log\frac2\mu,"
     r"\quad\mu = \min\{p_{\min},1-p_{\max}\}",
+    where="Section 8",
+    uses=["prop-8.4", "thm-6.3", "thm-8.1/step-cost"],
     over=PAIRS,
     assumes=[HAS_EDGES],
     pins=[Pin(FORK, "22.41198", "6.488383e10"), Pin(CHAIN, "13.53748", "7.477848e11")],
@@ -42,6 +44,7 @@ def cluster_sampler(x: ModelCase) -> Comparisons:
     "Proposition 8.4 with the bound of Theorem 6.3 has the stated form.",
     r"8(1+\log m)\cdot\frac{10^4N^4m^2}{\min\{p_{\min}/2,1-p_{\max}\}}"
     r"\log\frac{(4e)^2}{\pi_{\min}} \le C_1N^4m^3\log n",
+    where="Section 8.2",
     over=PAIRS,
     assumes=[HAS_EDGES],
     pins=[
@@ -60,6 +63,7 @@ def stated_form(x: ModelCase) -> Comparisons:
     "With bounded degree and fields away from 1 it takes O(n log² n) steps: its proof's bound, "
     "with the C of Lemma 6.1.",
     r"\mathbb E[{\rm steps}] \le 8(1+\log m)\,Cn\Bigl(\log\log\frac1{\pi_{\min}}+\log 8e^2\Bigr)",
+    uses=["prop-8.4", "thm-6.3/bounded-degree", "thm-8.1/step-cost"],
     over=PAIRS,
     assumes=[HAS_EDGES, FIELD_EVERYWHERE],
     pins=[Pin(FORK, "22.41198", "1.157638e1595300"), Pin(CHAIN, "13.53748", "2.776083e383234698")],
@@ -73,5 +77,6 @@ step_cost = untestable(
     "thm-8.1/step-cost",
     "Drawing an edge and a threshold takes constant time, and an update takes O(n + m).",
     r"T_{\mathcal D} = O(1),\quad T_\varphi = O(n+m)",
+    where="Section 8.2",
     because="orders of cost on a machine with real numbers, with no explicit constant",
 )

@@ -73,6 +73,8 @@ class _Narrow(Sweep):
     "average. The factor in C₁ is ours. What a step costs is not checked.",
     r"{\rm output}\sim\pi_{\rm Ising},\quad \mathbb E[{\rm steps}] \le C_1N^4m^3\log n,\quad"
     r" C_1 = 3\cdot10^6B\log2B,\quad B = \beta_{\max}+\frac{\beta_{\min}}{\beta_{\min}-1}",
+    where="Section 1",
+    uses=["thm-8.1", "thm-8.1/bounded-degree", "prop-2.3"],
     over=COMPOSITIONS,
     assumes=[HAS_EDGES],
     decoys=[Decoy("clusters coloured by fair coins", _PATH, lam=1)],
@@ -92,6 +94,7 @@ def ising_sampler(x: ModelCase, **colouring: Any) -> Comparisons:
     "The constants in terms of β: B stands for 1/μ, up to a factor of 2.",
     r"p_{\min} = 1-\frac1{\beta_{\min}},\quad 1-p_{\max} = \frac1{\beta_{\max}},\quad"
     r" \frac B2 \le \frac1\mu \le B = \beta_{\max}+\frac{\beta_{\min}}{\beta_{\min}-1}",
+    where="Section 8.1",
     over=(up_to(FREE, 2, 2, 3), Models(room=1 / 16, larger_room=2**16, settings=3)),
     assumes=[HAS_EDGES],
     equations=[44],
@@ -113,6 +116,7 @@ def constants_in_beta(x: ModelCase, factor: fmpq = fmpq(2)) -> Comparisons:
     "The n + m that colouring the clusters is said to take is within the stated bound, once that "
     "has a term for the n₀ isolated vertices.",
     r"n+m \le 5N^4m^4\log n+n_0",
+    where="Section 8.1",
     over=Models(room=1 / 2, larger_room=2**16, settings=1),
     decoys=[Decoy("4 for 5", on("path:2", beta=2, lam="1e-6"), constant=4)],
     erratum=Erratum(
@@ -125,6 +129,8 @@ def constants_in_beta(x: ModelCase, factor: fmpq = fmpq(2)) -> Comparisons:
         "edge and λ = 1/2 it is O(log n).",
         "The theorem holds on a graph with no isolated vertex. In general, draw those vertices "
         "apart from the rest, and add O(n).",
+        sides=("the n + m of the proof", "the printed bound"),
+        corrected=r"\mathbb E[{\rm time}] = O(N^4m^4\log n+n)",
     ),
     pins=[Pin(FORK, "9", "80471.90")],
 )

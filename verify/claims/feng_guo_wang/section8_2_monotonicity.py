@@ -60,6 +60,7 @@ def _closed_form(x: GraphCase, e: int, p: fmpq, cycles: bool = True) -> Vector:
     "Opening a random edge when a uniform r is below its threshold is a step of Glauber dynamics.",
     r"a(X,e) = \frac{\pi(X^{e\leftarrow1})}{\pi(X^{e\leftarrow0})+\pi(X^{e\leftarrow1})},\quad"
     r"\Pr_U[\varphi(\sigma,U)=\tau] = P(\sigma,\tau)",
+    where="Section 8.2",
     over=_EACH_EDGE,
     assumes=[HAS_EDGES],
     equations=[45],
@@ -79,6 +80,7 @@ def grand_coupling(x: ModelCase, chain: str = "glauber-cluster") -> Comparisons:
     "lemma-8.2",
     "With consistent fields the grand coupling is monotone, for every edge and every r.",
     r"\sigma\preceq\tau \implies \varphi(\sigma,U)\preceq\varphi(\tau,U)",
+    where="Section 8.2",
     over=(FREE, Models(room=1 / 8, settings=4, limit=2**10)),
     assumes=[HAS_EDGES],
     decoys=[_INCONSISTENT],
@@ -99,6 +101,7 @@ def monotone(x: ModelCase) -> Comparisons:
     "The threshold is p if the edge's ends are connected without it, and otherwise depends on the "
     "fields x₁ and x₂ of their clusters.",
     r"a(\sigma,e) = \frac{p_e(1+x_1x_2)}{p_e(1+x_1x_2)+(1-p_e)(1+x_1)(1+x_2)}",
+    where="Section 8.3",
     over=[AllParameters(room=1 / 16, limit=2**6), _EACH_EDGE],
     assumes=[HAS_EDGES],
     decoys=[Decoy("the same on a cycle", on("complete:3", beta=2, lam="1/2"), cycles=False)],
@@ -113,6 +116,7 @@ def closed_form(x: GraphCase, cycles: bool = True) -> Comparisons:
     "The threshold does not fall from σ to τ, whether the edge's ends are connected in both, in "
     "neither or only in τ.",
     r"x_i^\sigma\ge x_i^\tau,\quad a(\sigma,e) \le a(\tau,e)",
+    where="Section 8.3",
     over=(FREE, _EACH_EDGE),
     assumes=[HAS_EDGES],
     decoys=[_INCONSISTENT],
@@ -136,6 +140,7 @@ def three_cases(x: ModelCase) -> Comparisons:
     "The factor by which a bridge is penalised exceeds 1, and grows with each field up to 1.",
     r"\frac{(1+x_1)(1+x_2)}{1+x_1x_2} \ge \frac{(1+y_1)(1+y_2)}{1+y_1y_2} \ge 1"
     r"\quad(0<y_i<x_i<1)",
+    where="Section 8.3",
     over=Listed("all such values", lambda level: [Point()]),
     decoys=[Decoy("a field above 1", Point(x1="1/2", y1="1/4", x2=2, y2="199/100"))],
 )

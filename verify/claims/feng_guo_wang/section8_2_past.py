@@ -56,6 +56,8 @@ def _ignoring_the_field(x: ModelCase) -> Vector:
     "Coupling from the past returns exactly the random-cluster law, summed over all its random "
     "choices.",
     r"\Pr[\text{Algorithm 1 returns } X] = \pi_{\rm wrc}(X)",
+    where="Section 8.2",
+    uses=["lemma-8.2", "eq-45"],
     over=COMPOSITIONS,
     assumes=[HAS_EDGES],
     decoys=[

@@ -65,6 +65,7 @@ def _randomness(m: int, schedule: Schedule, seed: int, sample: int, t: int) -> U
     "Generating random numbers only as T doubles loses nothing: in each run tried, the sample is "
     "where a start from any state, further back in the same sequence, arrives.",
     r"U_{-1},\ \text{ then } (U_t)_{-2T\le t<-T}\ \text{ when } T\leftarrow2T",
+    where="Section 8.2",
     over=_FEW,
     assumes=[HAS_EDGES],
     decoys=[_FRESH],

@@ -32,6 +32,9 @@ _HORIZON = 8
     "Algorithm 1 takes O(log n) mixing times on average. The explicit form is ours, with T* the "
     "steps that the two chains need to meet; that it is perfect is alg-1.",
     r"\mathbb E[{\rm steps}] \le 4\,\mathbb E[T^*] \le 8(1+\log m)\,T_{\rm mix}(\tfrac1{4e})",
+    where="Section 8.2",
+    uses=["alg-1"],
+    cited="Propp and Wilson",
     over=PAIRS,
     assumes=[HAS_EDGES],
     pins=[
