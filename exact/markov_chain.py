@@ -146,6 +146,8 @@ class ModelChain(MarkovChain):
         return certified_absolute_gap(self.model, self.dynamics)
 
     def stationary_law(self) -> Floats:
+        if self.dynamics.is_plain and not self.dynamics.is_down_up:
+            self._written  # noqa: B018 (writing a chain out checks that it keeps its law)
         return np.asarray(law_on(self.model, self.dynamics.law)[self.state_numbers()])
 
     def state_numbers(self) -> Integers:

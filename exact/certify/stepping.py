@@ -28,6 +28,8 @@ MAX_ROUNDINGS = 2**45
 """So many compound by 0.2%, which the 1% that `relative_error` has to spare still covers."""
 MAX_STEPS = 2**32
 """Past this, one step moves a distance by less than doubles can prove."""
+MAX_STEPS_TO_THE_END = 2**14
+MIN_EPSILON_FOR_SINGLES = 1e-3
 FLUSHED = 2.0**-80
 """Subnormal numbers are slow. Dropping chances below this costs a row less than one rounding."""
 BATCH_ENTRIES = 2**24
@@ -61,7 +63,8 @@ class Stepping:
         starts = np.arange(len(walk.law)) if search.starts is None else search.starts
         search.starts = self._worst_first(starts)
         with suppress(TooCostly):
-            self._sift(search, _Rows(self, np.float32))
+            if epsilon >= MIN_EPSILON_FOR_SINGLES:
+                self._sift(search, _Rows(self, np.float32))
             # A start that was left undecided may be dropped once another has raised the time.
             tried = 0
             while len(search.starts) and tried < search.at_least:
@@ -183,8 +186,9 @@ class _Rows:
                 raise TooCostly
             ahead = search.at_least - time
             lower, upper = _bounds(forecast, ahead, slack)
-        # The slack only grows, so further steps cannot much narrow bounds that it dominates.
-        return is_near | (upper <= limit), upper - lower < 8 * slack
+        # The slack only grows. And once a row is all modes, only stepping to the end would help.
+        is_all_modes = (forecast.remainders < slack) & (ahead > MAX_STEPS_TO_THE_END)
+        return is_near | (upper <= limit), is_all_modes | (upper - lower < 8 * slack)
 
     def _roundings(self, time: int) -> float:
         """Of the steps, then of the law, of subtracting it, and of a norm and epsilon."""

@@ -13,6 +13,7 @@ import exact
 from exact.base.errors import InputError, TooLarge, Undecided
 from exact.cli.answers import Answer, spelled
 from exact.cli.app import examples
+from exact.cli.formula import print_formula
 from exact.cli.model_options import option
 from exact.cli.question import Question, with_question
 lazy from exact.base.numbers import Vector
@@ -41,6 +42,7 @@ SPECTRUM_EXAMPLES = examples(
     "ising-exact spectrum --graph cycle:4 --beta 2 --chain glauber-cluster",
     "ising-exact spectrum --graph petersen --beta 1..5 --chain sw --top 4",
     "ising-exact spectrum --graph complete:64 --beta 64/62 --chain sw --distinct",
+    "ising-exact spectrum --graph complete:3 --chain sw --formula",
 )
 MIXING_EXAMPLES = examples(
     "ising-exact mixing --graph grid:2x3 --beta 3 --chain sw",
@@ -143,12 +145,20 @@ def spectrum(
     distinct: Annotated[
         bool, typer.Option("--distinct", help="Give each once, with its multiplicity.")
     ] = False,
+    formula: Annotated[
+        bool, typer.Option("--formula", help="Instead, the factors of det(t - P) in beta and lam.")
+    ] = False,
 ) -> None:
     """The eigenvalues of a chain, largest first, with their repeats.
 
     Those of a chain that is not reversible come in the order of their moduli. A whole spectrum
     that is too long to list comes as with --distinct, if that is in reach.
     """
+    if formula:
+        if top or distinct or question.matrix:
+            raise InputError("--formula goes with --graph and --chain alone")
+        print_formula(question, question.chain)
+        return
 
     def solve(chain: MarkovChain) -> Answer:
         if not distinct:

@@ -400,3 +400,12 @@ def test_the_textbook_takes_a_chain_that_is_not_reversible():
     found = textbook.absolute_gap_by_polynomial(written, 80)
     assert float(found) == pytest.approx(exact.absolute_gap(UNEVEN, "scan"), rel=1e-11)
     assert textbook.mixing_time(written, fmpq(1, 100)) == written.mixing_time("1/100")
+
+
+def test_a_law_that_is_not_stationary_is_not_given_as_the_stationary_law():
+    def flip_all(x, state):
+        yield tuple(1 - spin for spin in state), 1
+
+    walk = exact.chain(Model("path:2", beta=2, lam=2), define_chain("flip-all")(flip_all))
+    with pytest.raises(exact.InputError, match="stationary"):
+        walk.stationary_law()
