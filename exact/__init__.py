@@ -11,6 +11,7 @@ lazy from exact.base.errors import InputError, TooLarge, Undecided
 lazy from exact.base.progress import show_progress
 lazy from exact.certify.absolute import certified_absolute_gap
 lazy from exact.certify.enclosure import Enclosure, certified_gap
+lazy from exact.definitions.chains import glauber_dynamics
 lazy from exact.definitions.define import define_chain, define_law
 lazy from exact.definitions.laws import law
 lazy from exact.elimination.marginals import marginals
@@ -56,6 +57,7 @@ __all__ = [
     "entropy_contraction",
     "expansion",
     "gap",
+    "glauber_dynamics",
     "imitation",
     "law",
     "log_partition",

@@ -7,9 +7,10 @@ From above: the Rayleigh quotient of a vector x of length near 1. As x . (A x), 
 numerator is off by at most g(2n) |x| . (|A| |x|), and the denominator has n roundings.
 
 From below: let B be A - sI as rounded, and let Cholesky's method run to its end on B and give R.
-Then R'R = B + E with |E| <= g(n + 1) |R'||R|, for any order of the sums (Higham, Accuracy and
-Stability of Numerical Algorithms, Theorem 10.3); one more rounding allows for dividing through a
-reciprocal. As R'R is positive semidefinite, no eigenvalue of A is below s - ||E|| - ||A - sI - B||.
+Then R'R = B + E with |E| <= g(n + 1) |R'||R|, for any order of the sums (N. J. Higham, Accuracy
+and Stability of Numerical Algorithms, second edition, SIAM, 2002, Theorem 10.3); one more rounding
+allows for dividing through a reciprocal. As R'R is positive semidefinite, no eigenvalue of A is
+below s - ||E|| - ||A - sI - B||.
 
 Norms of nonnegative symmetric matrices are bounded by their largest row sum. Entries are of
 moderate size, so underflow adds less than NEGLIGIBLE in all.
