@@ -24,6 +24,8 @@ class Fingerprint:
         self._is_read = is_read
         self.modules: set[str] = set()
         """The names of the modules that were reached, or that an import in the code may reach."""
+        self.words: set[str] = set()
+        """The strings that were reached, with the names that the code uses."""
         self.digest = self._digest(value, ChainMap())
 
     def _digest(self, root: object, seen: ChainMap[int, tuple[int, object]]) -> str:
@@ -33,6 +35,8 @@ class Fingerprint:
             count += 1
             if type(value) in _PLAIN:
                 token = repr(value)
+                if type(value) is str:
+                    self.words.add(value)
             elif type(value) is int:
                 token = hex(value)
             elif id(value) in seen:

@@ -2,21 +2,19 @@
 
 import ast
 import sys
-import sysconfig
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from functools import cache
+from dataclasses import dataclass, field
 from importlib.abc import MetaPathFinder, SourceLoader
 from importlib.machinery import ModuleSpec, PathFinder
 from importlib.util import resolve_name, spec_from_loader
 from pathlib import Path
-from site import getsitepackages, getusersitepackages
 from types import ModuleType
 from typing import Any
 
+from exact.base.folders import library_folders
+from exact.base.reading import Digests, FilesRead
+
 PACKAGES = ("exact", "verify", "figures")
-PROJECT = Path(__file__).parents[2]
-"""The folder that holds those packages."""
 
 
 @dataclass(frozen=True)
@@ -25,6 +23,15 @@ class ModuleSource(SourceLoader):
 
     path: str
     text: bytes
+    read: Digests = field(default_factory=dict, compare=False)
+    """The files that it read when it was last run."""
+
+    def exec_module(self, module: ModuleType) -> None:
+        files = FilesRead()
+        with files.watching():
+            super().exec_module(module)
+        self.read.clear()
+        self.read.update(files.digests)
 
     def spec(self, name: str) -> ModuleSpec:
         loader: Any = self
@@ -124,9 +131,3 @@ def _is_users_file(name: str, file: str) -> bool:
     if name.partition(".")[0] in PACKAGES:
         return False
     return not any(map(Path(file).is_relative_to, library_folders()))
-
-
-@cache
-def library_folders() -> list[str]:
-    standard = sysconfig.get_paths()
-    return [standard["stdlib"], standard["platstdlib"], *getsitepackages(), getusersitepackages()]

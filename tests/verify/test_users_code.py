@@ -2,10 +2,11 @@
 
 import os
 import pickle
+import sqlite3
 import subprocess
 import sys
 import time
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from pathlib import Path
 
 import psutil
@@ -72,6 +73,55 @@ def test_a_journal_does_not_answer_for_edited_code_or_data(top, inside, bound, c
     assert verdict() == "fails"
     assert "will run again" in capsys.readouterr().err
     assert Path("journal").read_bytes().startswith(saved)
+
+
+READ = "import concurrent.futures, glob, os, sqlite3, subprocess\n"
+READ += "def read(): return int(pathlib.Path('k').read_text())\n"
+
+
+def write_inputs(bound, monkeypatch):
+    Path("k").write_text(str(bound))
+    Path("bounds").mkdir(exist_ok=True)
+    Path(f"bounds/{bound}").touch()
+    monkeypatch.setenv("MY_BOUND", str(bound))
+    with closing(sqlite3.connect("k.db")) as database:
+        database.execute(f"pragma user_version = {bound}")
+
+
+@pytest.mark.parametrize(
+    ("top", "bound"),
+    [
+        ("table = functools.cache(read); table()", "table()"),
+        ("K = read()", "globals()['K']"),
+        ("", "int(os.environ['MY_BOUND'])"),
+        ("", "min(int(name[-1]) for name in glob.glob('bounds/*'))"),
+        ("", "1 if os.path.exists('bounds/1') else 5"),
+        ("", "concurrent.futures.ThreadPoolExecutor().submit(read).result()"),
+        ("", "int(subprocess.check_output(['cat', 'k']))"),
+        (
+            "db = functools.cache(sqlite3.connect)",
+            "next(db('k.db').execute('pragma user_version'))[0]",
+        ),
+    ],
+)
+@pytest.mark.filterwarnings("ignore::ResourceWarning")
+def test_a_journal_does_not_answer_for_other_inputs(top, bound, monkeypatch):
+    Path("mine.py").write_text(CLAIM.format(top=READ + top, inside="", bound=bound))
+    write_inputs(5, monkeypatch)
+    assert verdict() == "holds"
+    saved = Path("journal").read_bytes()
+    assert (verdict(), Path("journal").read_bytes()) == ("holds", saved)
+    write_inputs(1, monkeypatch)
+    assert verdict() == "fails"
+
+
+def test_a_journal_does_not_answer_for_the_table_of_another_folder(tmp_path, monkeypatch):
+    Path("mine.py").write_text(CLAIM.format(top=READ, inside="", bound="read()"))
+    for bound, expected in ((5, "holds"), (1, "fails")):
+        (tmp_path / expected).mkdir()
+        monkeypatch.chdir(tmp_path / expected)
+        Path("k").write_text(str(bound))
+        assert verdict(tmp_path / "mine.py", journal=tmp_path / "journal") == expected
 
 
 def typed(bound="K", **values):

@@ -1,7 +1,9 @@
 """Which code a run's results come from: the suite, its libraries, and all that is the user's."""
 
 import hashlib
+import os
 import platform
+import re
 import sys
 from functools import cache
 from importlib.metadata import version
@@ -10,9 +12,12 @@ from types import ModuleType
 
 from exact.base import scripts
 from exact.base.fingerprint import Fingerprint
-from exact.base.sources import PROJECT, ModuleSource, is_users, located, reached_from
+from exact.base.folders import PROJECT
+from exact.base.sources import ModuleSource, is_users, located, reached_from
 
 _LIBRARIES = ("ising-verify", "numpy", "scipy", "sympy", "mpmath", "python-flint", "numba")
+_ASK_FOR_A_VARIABLE = {"environ", "getenv"}
+_ASK_FOR_A_FILE = {"exists", "is_file", "isfile", "is_dir", "isdir"}
 
 
 class Code:
@@ -28,7 +33,8 @@ class Code:
         for script in scripts.loaded():
             texts.append(script.source.text)
             texts += [source.text for _, source in sorted(script.imports.items())]
-        self.digest = digest(repr([suite_digest(), versions(), live.digest, texts]))
+        answers = _environment(live.words, texts), _present(live.words)
+        self.digest = digest(repr([suite_digest(), versions(), live.digest, texts, answers]))
         self.modules.pop("__main__", None)
 
 
@@ -45,6 +51,24 @@ def suite_digest() -> str:
     folders = [PROJECT / "exact", PROJECT / "verify"]
     files = (file for folder in folders for file in sorted(folder.rglob("[!.]*.py")))
     return digest(b"\0".join(file.read_bytes() for file in files))
+
+
+def _environment(words: set[str], texts: list[bytes]) -> list[tuple[str, str]]:
+    """The variables that the code names. Python does not announce the reading of one."""
+    text = b"\n".join(texts).decode(errors="replace")
+    if not any(name in words or name in text for name in _ASK_FOR_A_VARIABLE):
+        return []
+    named = words | set(re.findall(r"""["'](\w+)["']""", text))
+    return sorted((name, value) for name, value in os.environ.items() if name in named)
+
+
+def _present(words: set[str]) -> list[str]:
+    """The files that the code names, if it asks whether one is there. Nor is that announced."""
+    if words.isdisjoint(_ASK_FOR_A_FILE):
+        return []
+    folders = ["", *(script.folder for script in scripts.loaded())]
+    paths = (os.path.join(folder, word) for folder in folders for word in words)
+    return sorted(filter(os.path.exists, paths))
 
 
 def _is_empty(value: object) -> bool:

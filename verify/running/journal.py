@@ -19,8 +19,8 @@ lazy import msgspec
 
 from exact.base.errors import InputError
 from exact.base.output import note_input
+from exact.base.reading import file_digest
 from verify.running.code import digest
-from verify.running.reading import file_digest
 
 FORMAT = 2
 _FORMATS = (1, FORMAT)

@@ -16,11 +16,11 @@ import cloudpickle
 from exact.base import scripts
 from exact.base.errors import InputError
 from exact.base.pickling import flint_reduction
+from exact.base.reading import Digests, FilesRead
 from exact.base.sources import ModuleSource
 from verify.running.code import suite_digest
-from verify.running.reading import FilesRead
 
-type Done[Result] = tuple[Result, dict[str, str | None]]
+type Done[Result] = tuple[Result, Digests]
 """A task's result, and the digests of the files on which it may depend."""
 
 
@@ -33,7 +33,10 @@ class Job[Task, Result]:
     def __call__(self, task: Task) -> Done[Result]:
         with self._files.watching() if self._is_watched else nullcontext():
             result = self._function(task)
-        return result, dict(self._files.digests)
+        read: Digests = {}
+        for script in scripts.loaded():
+            read |= script.source.read
+        return result, self._files.digests | read
 
 
 @dataclass(frozen=True)
