@@ -16,6 +16,8 @@ from verify.conjectures.findings import Lead
 from verify.conjectures.outskirts import EXPONENTS, is_gain, is_on_course
 from verify.conjectures.ranges import Range
 from verify.conjectures.screens import Screen, score_of
+from verify.conjectures.singularities import closing_in
+from verify.conjectures.terms import Term
 from verify.language.comparison import Status
 from verify.running.judge import Judge, Outcome
 from verify.sweeps.cases import Effort
@@ -26,6 +28,9 @@ FEW_STATES, SOME_STATES = 16, 256
 
 EXACT_WORK = 288
 """The most states times digits for which a walk in rationals decides a near tie exactly."""
+
+FEW_EDGES = 3
+"""Up to here, a pole is approached more closely than doubles can."""
 
 SIMPLE_BITS = 12
 PLAIN_POINTS = 12
@@ -106,6 +111,15 @@ class Confirmer:
             scores.append(score)
         if is_on_course(scores):
             self.note_runaway(further)
+
+    def close_in(self, equation: Term, point: Floats) -> None:
+        """Approach a singularity from both sides, in rationals."""
+        if self._states > FEW_STATES or self._graph.m > FEW_EDGES or self.refuted:
+            return
+        for digits, near in closing_in(self._domain, self._graph, equation, self._exact(point)):
+            if refutes(self.outcome(near, thorough=self._states * digits <= EXACT_WORK)):
+                self.refuted = Lead.at(self._graph, near)
+                return
 
     def note_runaway(self, point: Exact) -> None:
         case = self._domain.case(self._graph, point)

@@ -5,6 +5,7 @@ vertex. Each method yields the best point of each stage, so that the caller can 
 """
 
 from collections.abc import Iterator
+from itertools import product
 
 import numpy as np
 
@@ -12,7 +13,10 @@ from exact.base.numbers import Floats
 from verify.conjectures.climbing import MAX_GENERATIONS, Peak, climb
 from verify.conjectures.cube import Cube, generator
 from verify.conjectures.outskirts import follow
+from verify.conjectures.ranges import Range
 from verify.conjectures.screens import Screen
+from verify.conjectures.solving import solved, solving_cost
+from verify.conjectures.terms import Term
 
 ROUND = 1024
 """More points than this go to further rounds, from other random starts."""
@@ -25,6 +29,11 @@ EVERY_EDGE_POINTS = 100
 
 POLISHING_GENERATIONS = 80
 
+SINGULAR_STARTS = 8
+_SOLVED = 1e-9
+_BESIDE = np.array([0, *(side * 10.0**-k for k in (15, 12, 9, 6, 3) for side in (-1, 1))])
+"""A singularity is screened at these relative distances."""
+
 
 class Explorer:
     """`keys` choose the random points, with the screen's seed and graph."""
@@ -36,6 +45,8 @@ class Explorer:
         self.beyond_doubles: list[Floats] = []
         self.runaways: list[Floats] = []
         """Both are as in `Outskirts`."""
+        self.roots: list[tuple[Term, Floats]] = []
+        """The equation of each singularity that was found, and a uniform point on it."""
 
     def rounds(self, points: int) -> Iterator[Peak]:
         """Spend that many points."""
@@ -56,6 +67,28 @@ class Explorer:
                     scan[0] = uneven.values(best.point[None])[0]
                 if best := climb(self._screen, uneven, scan, rest, rng):
                     yield best
+
+    def at_singularities(self, points: int) -> Iterator[Peak]:
+        """Screen on and beside each pole and kink, for about the cost of that many points."""
+        screen, places = self._screen, self._screen.singular()
+        for (equations, place), cube in product(places, (self._even, self._uneven)):
+            share = points * screen.cost() / (2 * len(places))
+            cost = solving_cost(place, cube) + len(_BESIDE) * screen.cost()
+            starts = min(SINGULAR_STARTS, int(share / cost))
+            if not (starts and len(cube.moving) and len(found := self._on(place, cube, starts))):
+                continue
+            if cube is self._even and len(equations) == 1:
+                self.roots.append((equations[0], cube.points(found)[0]))
+            beside = (found[:, None] * (1 + _BESIDE[:, None])).reshape(-1, len(cube.owners))
+            scan = cube.each(Range.clipped, beside)
+            if peak := climb(screen, cube, scan, len(scan), self._rng):
+                yield peak
+
+    def _on(self, place: Screen, cube: Cube, starts: int) -> Floats:
+        """The values that meet its conditions, of those solved from so many moderate starts."""
+        start = cube.each(Range.at, self._rng.uniform(0.3, 0.7, (starts, len(cube.owners))))
+        values = solved(place, cube, start, np.ones((starts, len(cube.moving)), bool))
+        return values[place.residuals(cube.points(values)).need.sum(axis=1) < _SOLVED]
 
     def outward(self, point: Floats, points: int) -> Iterator[Peak]:
         """Follow the edges, and climb from where that leads if it is outside the usual range."""

@@ -115,6 +115,7 @@ class Inspector:
         visit = _Visit(screen, points := self.points_on(screen))
         explorer, log = visit.explorer, screen.log
         visit.take(explorer.rounds(points) if near is None else explorer.near(near, points))
+        visit.try_singularities(points)
         visit.go_outward(points, pursue=self.domain.size.of(graph) <= FEW_STATES)
         findings = visit.findings()
         if findings.compared or findings.refuted:
@@ -180,6 +181,12 @@ class _Visit:
             self._confirmer.settle_leads()
             if self._confirmer.refuted:
                 return
+
+    def try_singularities(self, points: int) -> None:
+        if not self._confirmer.refuted:
+            self.take(self.explorer.at_singularities(points))
+        for equation, point in self.explorer.roots:
+            self._confirmer.close_in(equation, point)
 
     def go_outward(self, points: int, *, pursue: bool) -> None:
         """With `pursue`, it goes on in rationals where doubles end."""

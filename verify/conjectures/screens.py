@@ -21,6 +21,7 @@ from exact.screening.batch import Batch
 from verify.conjectures.domain import Domain
 from verify.conjectures.estimation import TIE, Residual
 from verify.conjectures.quantities import MISUSES
+from verify.conjectures.terms import Term
 from verify.language.comparison import Comparison, Status, as_ball
 from verify.language.declaration import Claim
 from verify.running.judge import Judge
@@ -124,6 +125,10 @@ class Screen:
 
     def landmarks(self) -> list[float]:
         """Numbers that the claim mentions, at which something may happen."""
+        return []
+
+    def singular(self) -> list[tuple[tuple[Term, ...], Screen]]:
+        """The equations of each pole or kink, with a screen that has them as conditions."""
         return []
 
     def condition_cost(self) -> float:

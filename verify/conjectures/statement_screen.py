@@ -1,5 +1,6 @@
 """The screen of a typed statement, which takes a whole batch of points at once."""
 
+import copy
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
@@ -14,6 +15,7 @@ from verify.conjectures.estimation import Estimation, Fixed, Margins, Residual, 
 from verify.conjectures.quantities import QUANTITIES
 from verify.conjectures.rigorous import Undefined, subject_on
 from verify.conjectures.screens import UNMET, Screen, Screening
+from verify.conjectures.singularities import singularities
 from verify.conjectures.statement import Statement
 from verify.conjectures.terms import Term
 from verify.language.declaration import Claim
@@ -45,6 +47,16 @@ class StatementScreen(Screen):
     def landmarks(self) -> list[float]:
         numbers = (term for term in self._statement.terms() if term.operator == "number")
         return list(dict.fromkeys(float(term.value) for term in numbers))
+
+    def singular(self) -> list[tuple[tuple[Term, ...], Screen]]:
+        whole = Term("and", (self._statement.conclusion, *self._conditions))
+        return [(equations, self._also_meeting(equations)) for equations in singularities(whole)]
+
+    def _also_meeting(self, equations: tuple[Term, ...]) -> Screen:
+        twin = copy.copy(self)
+        twin._conditions = (*self._conditions, *equations)
+        twin._all_conditions = Term("and", twin._conditions)
+        return twin
 
     def condition_cost(self) -> float:
         return self._cost_of(self._all_conditions.walk()) if self._conditions else 0
