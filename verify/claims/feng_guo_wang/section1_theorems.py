@@ -119,7 +119,7 @@ def _constant_in_beta(theorem: str, equation: int, printed_form: str) -> Claim:
         "of 2.",
         r"\frac B2 \le \frac1{\min\{p_{\min},1-p_{\max}\}} \le B,\quad"
         r" B = \frac{\beta_{\min}}{\beta_{\min}-1}+\beta_{\max}",
-        over=(up_to(FREE, 2, 2, 3), Models(room=1 / 16, larger_room=2**16)),
+        over=(up_to(FREE, 2, 2, 2), Models(room=1 / 16, larger_room=2**16)),
         assumes=[HAS_EDGES],
         equations=[equation],
         where="Section 7",

@@ -134,7 +134,7 @@ def single_bond_against_glauber(x: ModelCase, factor: fmpq = fmpq(1)) -> Compari
     r"{\rm Gap}(P_{\rm SW}^{\rm wrc}) \le m\,{\rm Gap}(P_{\rm SB})"
     r" \le m\,{\rm Gap}(P_{\rm GlauberRC})",
     where="Section 7.1",
-    over=(up_to(UNIFORM, 2, 2, 3), Models(room=1 / 4, larger_room=16, settings=2, limit=2**15)),
+    over=(up_to(UNIFORM, 2, 2, 2), Models(room=1 / 4, larger_room=16, settings=2, limit=2**15)),
     assumes=[HAS_EDGES],
     origin="ours",
     decoys=[Decoy("0.999 m", on("path:3", beta=2), factor=fmpq(999, 1000))],

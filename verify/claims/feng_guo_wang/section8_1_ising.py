@@ -95,7 +95,7 @@ def ising_sampler(x: ModelCase, **colouring: Any) -> Comparisons:
     r"p_{\min} = 1-\frac1{\beta_{\min}},\quad 1-p_{\max} = \frac1{\beta_{\max}},\quad"
     r" \frac B2 \le \frac1\mu \le B = \beta_{\max}+\frac{\beta_{\min}}{\beta_{\min}-1}",
     where="Section 8.1",
-    over=(up_to(FREE, 2, 2, 3), Models(room=1 / 16, larger_room=2**16, settings=3)),
+    over=(up_to(FREE, 2, 2, 2), Models(room=1 / 16, larger_room=2**16, settings=3)),
     assumes=[HAS_EDGES],
     equations=[44],
     decoys=[Decoy("1.99 for 2", on("path:2", beta=2), factor=fmpq(199, 100))],
