@@ -9,6 +9,7 @@ from exact.base import scripts
 from exact.base.errors import InputError
 from exact.base.progress import show_progress
 from exact.models.formats.graph6 import format_graph6
+from exact.proving.budget import SPENT
 from verify.certificates.needs import Needs
 from verify.certificates.proof import GraphProof, ProofCertificate
 from verify.conjectures.conclusions import counterexample
@@ -94,6 +95,9 @@ def concluded(inspector: Inspector, stream: GraphStream, attempts: list[Attempt]
             certificate=found.certificate.to_json(),
         )
     if reason := why_unproved(graphs, attempts):
+        is_costly = not graphs.complete or SPENT in reason
+        if is_costly and not inspector.domain.uniform_beta:
+            reason += ". With the condition uniform, a proof costs far less"
         return replace(result, reason=reason)
     certificate = _certificate(inspector, stream, attempts)
     return replace(result, verdict="proved", certificate=certificate.to_json())
