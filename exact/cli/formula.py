@@ -29,4 +29,5 @@ def print_formula(question: Question, chain: str | None) -> None:
         print_json({"factors": factors})
         return
     for factor, power in Counter(factors).items():
-        print(factor if power == 1 else f"({factor})**{power}")
+        base = factor if factor.isalpha() else f"({factor})"
+        print(factor if power == 1 else f"{base}**{power}")
