@@ -353,7 +353,7 @@ def test_the_points_of_a_narrow_range_stay_apart_and_in_order(command, spacing):
 
 
 def test_the_spectrum_of_an_adjusted_matrix_says_so(command):
-    np.save("single.npy", np.array(TWO_STATES, np.float32))
+    np.save("single.npy", np.float32([[2 / 3, 1 / 3], [1 / 7, 6 / 7]]))
     assert command("spectrum --matrix single.npy")[1].split()[2] == "adjustment"
 
 
