@@ -19,6 +19,7 @@ from verify.views.changes import marked
 from verify.views.latex import latex
 from verify.views.markdown import markdown
 from verify.views.prose import with_scripts
+from verify.views.terminal import print_run
 
 AWKWARD = "[*] \\input{x} 50% #1 $ & a_b_ ^ ~ -- <|> é Ж 😀 x² \x01 \n\n" + "}{"
 HOST = r"\documentclass{article}\usepackage{longtable}\begin{document}A\input{t}B\end{document}"
@@ -75,7 +76,8 @@ def test_marks_keep_a_formula_valid_and_change_nothing_else(shared, old, new):
     [
         ("η_min⁻⁴ and π_sg, not T_mix.", "η[min]⁻⁴ and π[sg], not T[mix]."),
         ("10^-12800, 10^(-1.5e6) and P^∨", "10{−12800}, 10{−1.5e6} and P{∨}"),
-        ("my_claims.py, a_b.py, glauber_cluster, a ^ b", None),
+        ("log(1/pi_min)", "log(1/π[min])"),
+        ("my_claims.py, a_b.py, dir/a_b, glauber_cluster, a ^ b", None),
     ],
 )
 def test_scripts_are_found_only_in_mathematics(text, expected):
@@ -83,7 +85,8 @@ def test_scripts_are_found_only_in_mathematics(text, expected):
 
 
 def test_a_derivation_is_shown_with_what_it_trusts(command):
-    run = verify.check(built_in()["eq-43"], jobs=1)
+    run, resumed = (verify.check(built_in()["eq-43"], jobs=1, journal="journal") for _ in range(2))
+    assert resumed == run
     general, at_zero = run["(43)"].derivation
     assert general.domains == ["0 < p < 1, 0 < α < 1 or α = 1"]
     assert general.lines[-1].text.startswith("2 − C = ")
@@ -111,3 +114,9 @@ def test_text_stays_text_in_a_notebook():
     for shown in (run, run.claims[0], plot):
         assert "&lt;img&gt;" in shown._repr_html_()
         assert "<img>" not in shown._repr_html_()
+
+
+def test_the_terminal_opens_with_the_main_theorems(capsys):
+    print_run(suite_unchecked())
+    first_screen = "\n".join(capsys.readouterr().out.splitlines()[:15])
+    assert all(f"- Theorem 1.{number} " in first_screen for number in (1, 2, 3))

@@ -19,7 +19,7 @@ _START = r"""% Compile this file alone, or \input it in a document that has \use
   \def\beginchecks{}\def\endchecks{}
 \fi
 \beginchecks"""
-_COLUMNS = {"Claim": 0.17, "Statement": 0.42, "Verdict": 0.13, "Evidence": 0.16, "Ratio": 0.12}
+_COLUMNS = {"Claim": 0.17, "Statement": 0.39, "Verdict": 0.14, "Evidence": 0.16, "Ratio": 0.14}
 
 
 def _pairs(listed: str) -> dict[str, str]:

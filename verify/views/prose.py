@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 
 _SCRIPT = re.compile(
-    r"""(?<![\w/.-])(?:pi|[^\W\d_])′?(?P<sub>_(?:min|max|[^\W_]{1,5}))(?![A-Za-z\d_]|\.py)
+    r"""(?<![\w.-])(?<![A-Za-z]{2}/)(?:pi|[^\W\d_])′?(?P<sub>_(?:min|max|[^\W_]{1,5}))(?![A-Za-z\d_]|\.py)
     | (?<=[\w)])(?P<sup>\^(?:\([^()\s]+\)|[-−]?\d+|[^\s\d,.;()](?!\w)))""",
     re.VERBOSE,
 )

@@ -1,7 +1,7 @@
 """A run, and the declarations of claims, for the terminal. Text is never read as markup."""
 
 from collections.abc import Iterable
-from textwrap import fill
+from textwrap import TextWrapper
 
 from rich.console import Console
 from rich.table import Column, Table
@@ -53,11 +53,12 @@ def print_run(run: Run) -> None:
 def _print_conclusion(console: Console, run: Run) -> None:
     _print_paragraph(console, conclusion.headline(run), style="bold")
     for paper in run.papers:
-        _print_paragraph(console, f"{paper.name}: {conclusion.overview(run, paper)}")
+        _print_paragraph(console, f"{paper.name}:")
         for main in conclusion.main_results(run, paper):
             _print_paragraph(console, conclusion.sentences(main), bullet="- ")
         if errata := [entry.title for entry in entries(run, paper) if not entry.is_footnote]:
             _print_paragraph(console, f"Errata, the gravest first: {'; '.join(errata)}.", "- ")
+        _print_paragraph(console, conclusion.overview(run, paper), bullet="- ")
 
 
 def _print_reminder(console: Console, run: Run) -> None:
@@ -70,11 +71,13 @@ def _print_reminder(console: Console, run: Run) -> None:
 
 
 def _print_paragraph(console: Console, text: str, bullet: str = "", style: str = "") -> None:
-    indent = " " * len(bullet)
-    safe = phrases.printable(text)
-    console.print(
-        fill(safe, console.width, initial_indent=bullet, subsequent_indent=indent), style=style
-    )
+    console.print(_filled(console, bullet, text), style=style)
+
+
+def _filled(console: Console, head: str, text: str) -> str:
+    """An id has hyphens, and is not broken at them."""
+    wrapper = TextWrapper(console.width, head, " " * len(head), break_on_hyphens=False)
+    return wrapper.fill(phrases.printable(text))
 
 
 def _table(run: Run) -> Table:
@@ -134,6 +137,4 @@ def _print_block(console: Console, title: str, lines: list[tuple[str, str]]) -> 
         if name == "replay":  # A command stays on one line, so that it can be copied.
             console.print(head + text, soft_wrap=True)
         elif text:
-            indent = " " * len(head)
-            safe = phrases.printable(text)
-            console.print(fill(safe, console.width, initial_indent=head, subsequent_indent=indent))
+            console.print(_filled(console, head, text))
