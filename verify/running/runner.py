@@ -78,6 +78,7 @@ def check(
 
     results = [result(plan) for plan in plans]
     papers = {paper.name: paper for paper in map(paper_of, chosen) if paper}
+    are_papers = not sources or all(result.paper for result in results)
     return Run(
         FORMAT,
         level,
@@ -85,7 +86,7 @@ def check(
         shlex.join(["ising-verify", "check", *sources, *ids, *model_options, *options]),
         versions(),
         described,
-        not (objects or ids or model) and all(result.paper for result in results),
+        not (objects or ids or model) and are_papers,
         list(papers.values()),
         results,
     )

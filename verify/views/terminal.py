@@ -64,7 +64,7 @@ def _print_conclusion(console: Console, run: Run) -> None:
 def _print_reminder(console: Console, run: Run) -> None:
     """A long table has pushed the conclusion off the screen."""
     _print_paragraph(console, conclusion.headline(run), style="bold")
-    for main in conclusion.main_results(run, run.papers[0]):
+    for main in conclusion.main_results(run, run.papers[0]) if run.papers else ():
         standing = ", ".join([main.root.mark.words, *main.root.remarks])
         line = f"{main.root.name}: {standing}. {conclusion.weakest_link(main)}"
         _print_paragraph(console, line, bullet="- ")
