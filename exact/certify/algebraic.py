@@ -5,6 +5,7 @@ I - P. Every root of that polynomial is real, so Descartes' rule of signs counts
 """
 
 from dataclasses import dataclass
+from functools import total_ordering
 from itertools import pairwise
 from math import prod
 
@@ -25,6 +26,7 @@ MAX_HEIGHT = 2**20
 """The most bits that a coefficient of the characteristic polynomial may need."""
 
 
+@total_ordering
 @dataclass(frozen=True, eq=False)
 class Algebraic:
     """An irrational number: the only root between two rationals of an irreducible polynomial."""
@@ -54,6 +56,16 @@ class Algebraic:
         while (side := self.compare(other.lower)) != self.compare(other.upper):
             other = other._halved()
         return side
+
+    def __eq__(self, other: object) -> bool:
+        return self.compare(other) == 0 if isinstance(other, Algebraic) else NotImplemented
+
+    def __hash__(self) -> int:
+        return self.polynomial.degree()
+
+    def __lt__(self, other: Algebraic | fmpq | int) -> bool:
+        is_exact = isinstance(other, Algebraic | fmpq | int)
+        return self.compare(other) < 0 if is_exact else NotImplemented
 
     def __add__(self, other: fmpq | int) -> Algebraic:
         shifted = self.polynomial(fmpq_poly([-other, 1]))

@@ -73,7 +73,9 @@ class Chain:
             return self.down
         terms = np.bincount(self.up.rows, minlength=len(self.middle))[self.down.columns].sum()
         require_size(int(terms), MAX_PRODUCT_TERMS, "this transition matrix sums {} terms")
-        return self.down @ self.up
+        product = self.down @ self.up
+        product.values.setflags(write=self.down.values.flags.writeable)
+        return product
 
     def rounded(self) -> Self:
         down, up = self.down.map(rounded), self.up.map(rounded)

@@ -170,3 +170,20 @@ def test_a_witness_against_an_identity_meets_the_hypotheses():
     assert (true_there.verdict, list(true_there.evidence)) == ("holds", ["symbolic"])
     false_there = free(lambda x: equal(x.eta, 1), NO_FIELD)
     assert (false_there.verdict, false_there.witness["lambda"]) == ("fails", "1")
+
+
+def test_a_check_that_compares_two_equal_gaps_itself_gets_the_exact_answer():
+    def is_at_least(x):
+        return x.gap("sw") >= x.gap("sw-cluster")
+
+    assert result(lambda x: true(is_at_least(x), "order")).verdict == "holds"
+    assert result(lambda x: true(not is_at_least(x), "order")).verdict == "fails"
+    assert result(lambda x: at_most(1 if is_at_least(x) else 0, 0)).verdict == "fails"
+
+
+def test_a_check_cannot_change_the_transition_matrix_that_others_share():
+    def changes(x):
+        x.chain("sw").matrix.values[:] = 0
+        return at_most(0, 1)
+
+    assert result(changes).verdict == "undecided"

@@ -46,6 +46,8 @@ class Outcome:
     measurements: tuple[str, ...] = ()
     problem: str = ""
     too_large: bool = False
+    is_read_off: bool = False
+    """The check may have compared enclosures itself, and those that overlap are in no order."""
 
 
 class Judge:
@@ -60,9 +62,14 @@ class Judge:
         if isinstance(case, FreeCase):
             return self._for_all_values(claim, case, changes)
         outcome = self.attempt(claim, case, Effort.CERTIFIED, changes)
-        if outcome.status in (Status.TIED, Status.UNDECIDED) and not outcome.problem:
+        is_open = outcome.status in (Status.TIED, Status.UNDECIDED) or outcome.is_read_off
+        if is_open and not outcome.problem:
             # Exact gaps are algebraic numbers, which not every formula can take.
             refined = self.attempt(claim, case, Effort.EXACT, changes)
+            if outcome.is_read_off and outcome.evidence and refined.evidence:
+                # The check may as well have rounded the exact number.
+                evidence = weakest([outcome.evidence, refined.evidence])
+                refined = replace(refined, evidence=evidence, terms=refined.terms or outcome.terms)
             outcome = outcome if refined.problem else refined
         return outcome
 
@@ -202,7 +209,9 @@ def _summarised(yielded: list[Comparison | Measurement], x: Case) -> Outcome:
     # One violation refutes a claim, but it holds only on the weakest of its comparisons.
     grounds = [worst] if status is Status.VIOLATED else comparisons
     kinds = {comparison.evidence for comparison in grounds}
-    if x.enclosures and kinds == {Evidence.EXACT} and not all(c.relation for c in grounds):
+    is_read_off = bool(x.enclosures) and kinds == {Evidence.EXACT}
+    has_bare_fact = not all(c.relation for c in grounds)
+    if is_read_off and has_bare_fact:
         x.caveats.add("a fact that the check itself read off an enclosure")
     if x.caveats:
         kinds.add(Evidence.NUMERIC)
@@ -214,6 +223,7 @@ def _summarised(yielded: list[Comparison | Measurement], x: Case) -> Outcome:
         log10_ratio=worst.log10_ratio,
         terms=tuple({comparison.terms for comparison in grounds if comparison.terms} | x.caveats),
         measurements=measurements,
+        is_read_off=is_read_off and (has_bare_fact or status is Status.HOLDS),
     )
     return replace(outcome, finding=_finding(worst, x), replay_options=tuple(x.replay_options()))
 
