@@ -2,7 +2,7 @@
 
 import traceback
 import warnings
-from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Generator, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import partial
@@ -193,6 +193,8 @@ def _given(returned: Any) -> Iterator[Any]:
     """What a check returns or yields. A generator may do both."""
     if not isinstance(returned, Iterable):
         yield returned
+    elif not isinstance(returned, Generator):
+        yield from returned
     elif (last := (yield from returned)) is not None:
         yield from _given(last)
 
