@@ -40,6 +40,7 @@ def defined():
     [
         "gap(sw) == 1 - p_max/2 if no_field",
         "gap(sw) > 1/2",
+        "(1) < beta",
         "gap(sw) >= 1/exp(1)",
         "gap(sw, without=e) == 1 for e in edges",
         "gap(sw, beta=t*beta) < gap(sw) for t in (1, 2) if no_field and t > 3/2 and beta == 2",
@@ -77,6 +78,8 @@ def test_true_statements_are_proved_and_rechecked(text, defined):
         "gap(sw) + 1e9 * (beta - 7/3)^2 >= 5/7 + 1e-20 if no_field",
         "beta < 1e-25 + 5 or beta > 2e-25 + 5",
         "(beta^2 - 2)^2 > 0",
+        "min(1, 1e6 * abs(beta^2 - 50)) >= 1/2",
+        "gap(sw) >= gap(sw_cluster) - 1e-20 * (beta - 2) * (beta - 2.1) if uniform",
         # At an end.
         "gap(sw) >= 1/2 + 1e-30",
         "gap(sw) <= 1 - 1e-30",
@@ -158,6 +161,7 @@ def test_the_search_takes_over_where_the_method_cannot():
         ("gap(scan) >= 0 if uniform", "not reversible"),
         ("gap(sw) >= 0 if n > 5", "nothing to prove"),
         ("lemma-7.1", "claim in Python"),
+        ("Lemma 7.1", "claim in Python"),
     ],
 )
 def test_bad_input(text, reason, defined):

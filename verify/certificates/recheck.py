@@ -85,8 +85,12 @@ def _claim_of(stored: Certificate, given: tuple[Path | str | Claim, ...]) -> Cla
     known = {claim.id: claim for claim in select(own)} if own else built_in()
     claim = known.get(stored.claim)
     if not claim or not claim.check or (stored.source == "erratum" and not claim.erratum):
-        kind, place = "erratum" if stored.source == "erratum" else "claim", "the suite"
-        raise InputError(f"{'what you gave' if own else place} has no {kind} {stored.claim[:60]!r}")
+        kind = "erratum" if stored.source == "erratum" else "claim"
+        hint = (
+            "" if own else "; if it is from your own paper, give its folder after the certificate"
+        )
+        missing = f"{kind} {stored.claim[:60]!r}"
+        raise InputError(f"{'what you gave' if own else 'the suite'} has no {missing}{hint}")
     return claim
 
 

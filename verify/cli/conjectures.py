@@ -15,6 +15,7 @@ from exact.base.output import written
 from exact.cli.app import Json, print_json
 from exact.cli.user_code import prints_aside
 from verify.cli.options import Jobs, Journal, Scheduler, Seed
+lazy from verify.catalogue import sorted_out
 lazy from verify.certificates.certificate import certificate_text
 lazy from verify.certificates.recheck import recheck as run_recheck
 lazy from verify.conjectures.naming import claims_named
@@ -51,8 +52,8 @@ def certificate_file(path: Path | None) -> Iterator[Callable[[dict[str, Any] | N
 
 
 def recheck_command(certificate: Path | None, words: Sequence[str] = ()) -> str:
-    """With the file of claims among the words, and the files of `--define`."""
-    claims = [word for word in words if word.endswith(".py")]
+    """With the file or folder of claims among the words, and the files of `--define`."""
+    _, claims, _ = sorted_out(words)
     command = ["ising-verify", "recheck", str(certificate), *claims]
     for script in scripts.loaded():
         command += ["--define", os.path.relpath(script.source.path)]

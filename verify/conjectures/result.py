@@ -3,6 +3,7 @@
 from dataclasses import asdict, dataclass
 from typing import Any, Literal
 
+from verify.notebook import Displayed
 from verify.result import Finding
 
 FORMAT = 1
@@ -30,8 +31,8 @@ class Coverage:
     """The least and the greatest value of each parameter, among the points compared."""
 
 
-@dataclass(frozen=True)
-class Search:
+@dataclass(frozen=True, repr=False)
+class Search(Displayed):
     format: int
     statement: str
     verdict: Literal["refuted", "survived", "undecided"]

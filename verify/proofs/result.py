@@ -3,6 +3,7 @@
 from dataclasses import asdict, dataclass, field
 from typing import Any, Literal
 
+from verify.notebook import Displayed
 from verify.result import Finding
 
 FORMAT = 1
@@ -34,8 +35,8 @@ class Graphs:
         return len(self.proved + self.refuted + self.undecided) + sum(self.skipped.values())
 
 
-@dataclass(frozen=True)
-class ProofResult:
+@dataclass(frozen=True, repr=False)
+class ProofResult(Displayed):
     format: int
     statement: str
     verdict: Literal["proved", "refuted", "undecided"]
@@ -48,7 +49,7 @@ class ProofResult:
     violation: Finding | None = None
     evidence: str | None = None
     """Of the violation."""
-    certificate: dict[str, Any] | None = field(default=None, repr=False)
+    certificate: dict[str, Any] | None = None
     """Of the proof, or of the counterexample."""
     reason: str = ""
     """Why it is undecided."""
@@ -63,8 +64,8 @@ class ProofResult:
         return asdict(self)
 
 
-@dataclass(frozen=True)
-class Optimum:
+@dataclass(frozen=True, repr=False)
+class Optimum(Displayed):
     """The best constant lies between `lower` and `upper`: fractions, or None where not proved."""
 
     format: int
@@ -84,7 +85,7 @@ class Optimum:
     """The values of the number variables at the witness."""
     case: str = ""
     """The witness, in words."""
-    certificate: dict[str, Any] | None = field(default=None, repr=False)
+    certificate: dict[str, Any] | None = None
     """Of the bound on the other side."""
     reason: str = ""
 
