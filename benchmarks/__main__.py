@@ -16,6 +16,7 @@ TOPICS = (
     "elimination",
     "sampling",
     "dynamics",
+    "estimates",
     "search",
     "stein",
     "files",

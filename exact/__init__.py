@@ -17,6 +17,7 @@ lazy from exact.definitions.laws import law
 lazy from exact.elimination.marginals import marginals
 lazy from exact.elimination.observables import Observables, observables
 lazy from exact.elimination.partition import log_partition, partition_function
+lazy from exact.estimation.estimates import Estimate, estimate
 lazy from exact.markov_chain import TransitionMatrix, chain
 lazy from exact.mixing import distance_curve, mixing_time
 lazy from exact.models.formats.matrices import read_matrix
@@ -36,6 +37,7 @@ lazy from exact.theory.quantities import entropy_contraction, spectral_independe
 
 __all__ = [
     "Enclosure",
+    "Estimate",
     "Graph",
     "InputError",
     "Model",
@@ -55,6 +57,7 @@ __all__ = [
     "distance_curve",
     "dobrushin_norms",
     "entropy_contraction",
+    "estimate",
     "expansion",
     "gap",
     "glauber_dynamics",

@@ -1,6 +1,6 @@
 """The `ising-exact` command."""
 
-from exact.cli import chains, compare, laws, sample
+from exact.cli import chains, compare, estimate, laws, sample
 from exact.cli.app import make_app, run
 
 app = make_app(
@@ -21,6 +21,7 @@ app.command(epilog=chains.GAP_EXAMPLES)(chains.gap)
 app.command(epilog=chains.SPECTRUM_EXAMPLES)(chains.spectrum)
 app.command(epilog=chains.MIXING_EXAMPLES)(chains.mixing)
 app.command(epilog=chains.STATIONARY_EXAMPLES)(chains.stationary)
+app.command(epilog=estimate.EXAMPLES)(estimate.estimate)
 app.command(epilog=sample.EXAMPLES)(sample.sample)
 app.command(epilog=compare.COMPARE_EXAMPLES)(compare.compare)
 app.command(epilog=compare.IMITATE_EXAMPLES)(compare.imitate)

@@ -14,6 +14,7 @@ lazy from flint import fmpq
 
 from exact.base.spreadsheet import write_csv
 from exact.cli.ranges import digits_to_tell
+lazy from exact.estimation.measured import Measured
 
 type Answer = dict[str, Any]
 
@@ -41,7 +42,8 @@ _SERIES = {
 }
 _INDICES = {series.row for series in _SERIES.values()}
 _PARAMETERS = ("beta", "coupling", "lambda", "field", "temperature")
-_REMARKS = ("digits", "note")
+_REMARKS = ("digits", "note", "too_short")
+_SHORT_NAMES = {"autocorrelation_time": "tau"}
 _OUTWARD = {"lower": ROUND_FLOOR, "upper": ROUND_CEILING}
 
 _USUAL_DIGITS = 12
@@ -49,6 +51,7 @@ _DIGITS = {"distance": 9} | dict.fromkeys(
     ("p_one", "stationary_law", "energy", "magnetisation", "correlation", "pair_correlation"), 10
 )
 _GAP_DIGITS, _TINY_GAP_DIGITS, _VARIANCE_DIGITS, _EIGENVALUE_PLACES = 9, 6, 9, 9
+_SLOPE_PLACES = 3
 _TINY_GAP = 1e-5
 """Below this the methods promise fewer digits."""
 _TINY_CHANCE = 1e-307
@@ -92,8 +95,9 @@ class AnswerTable:
 
     def print(self) -> None:
         rows = [dict(zip(self.header, row, strict=True)) for row in self.rows]
-        names = [name for name in self.header if name not in self.remarks]
-        cells = [[_shown(name, row[name], row.get("digits")) for name in names] for row in rows]
+        apart = {*self.remarks, *(f"{name}_error" for name in self.header)}
+        names = [name for name in self.header if name not in apart]
+        cells = [[_cell(name, row) for name in names] for row in rows]
         if names[0] in _PARAMETERS:
             points = [row[names[0]] for row in rows]
             digits = digits_to_tell(points)
@@ -114,8 +118,32 @@ class AnswerTable:
         write_csv(file, self.header, rows)
 
 
+def flattened(answer: Answer) -> Answer:
+    """With an entry for each part of an object.
+
+    >>> flattened({"autocorrelation_time": {"energy": {"value": 3.2, "error": 0.1}}})
+    {'tau_energy': 3.2, 'tau_energy_error': 0.1}
+    """
+    flat = {}
+    for name, value in answer.items():
+        if isinstance(value, dict):
+            stem = _SHORT_NAMES.get(name, name)
+            parts = flattened(value).items()
+            flat |= {stem if part == "value" else f"{stem}_{part}": x for part, x in parts}
+        else:
+            flat[name] = value
+    return flat
+
+
 def _scalars(answer: Answer) -> Answer:
-    return {name: value for name, value in answer.items() if not isinstance(value, list)}
+    return {name: value for name, value in flattened(answer).items() if not isinstance(value, list)}
+
+
+def _cell(name: str, row: Answer) -> str:
+    """A value that has an error is shown with it, and to its digits."""
+    if row[name] is not None and (error := row.get(f"{name}_error")):
+        return str(Measured(row[name], error))
+    return _shown(name, row[name], row.get("digits"))
 
 
 def _labels(answer: Answer, key: str) -> Sequence[Any]:
@@ -145,6 +173,8 @@ def _shown(name: str, value: Any, most_digits: int | None) -> str:
         return f"{value:z.{min(_EIGENVALUE_PLACES, limit)}f}"
     if column == "p_one" and value < _TINY_CHANCE:
         return f"<{_TINY_CHANCE}"
+    if column.endswith("_slope"):
+        return f"{value:z.{_SLOPE_PLACES}f}"
     if column == "adjustment":
         return f"{value:.1e}"
     return f"{value:z.{min(_digits(column, value), limit)}g}"

@@ -13,9 +13,9 @@ import numpy as np
 import scipy
 
 from exact.base.numbers import Floats
+from exact.estimation.correlation import Traces
 from exact.sampling.perfect import perfect_samples
 from verify.auditing import reference
-from verify.auditing.correlation import Traces
 from verify.auditing.known import Known
 from verify.auditing.residuals import Test, Weights
 

@@ -6,10 +6,10 @@ from functools import cached_property
 import numpy as np
 
 from exact.base.progress import progress
+from exact.estimation.correlation import Traces
 from exact.sampling.perfect import is_monotone
 from exact.spectra.threads import serial_blas
 from verify.auditing import reference, whole_law
-from verify.auditing.correlation import Traces
 from verify.auditing.identities import SELDOM, LocalLaws, Movement, Phases
 from verify.auditing.known import known_values
 from verify.auditing.means import Means
