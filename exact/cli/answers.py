@@ -124,7 +124,7 @@ def flattened(answer: Answer) -> Answer:
     >>> flattened({"autocorrelation_time": {"energy": {"value": 3.2, "error": 0.1}}})
     {'tau_energy': 3.2, 'tau_energy_error': 0.1}
     """
-    flat = {}
+    flat: Answer = {}
     for name, value in answer.items():
         if isinstance(value, dict):
             stem = _SHORT_NAMES.get(name, name)

@@ -70,7 +70,7 @@ def autocovariances(centred: Floats, lags: int) -> Floats:
     length = centred.shape[-1]
     padded = scipy.fft.next_fast_len(length + lags, real=True)
     spectrum = np.fft.rfft(centred, padded)
-    return np.fft.irfft(abs(spectrum) ** 2, padded)[..., :lags] / length
+    return np.asarray(np.fft.irfft(abs(spectrum) ** 2, padded)[..., :lags] / length)
 
 
 def long_run_variance(series: Floats) -> float:

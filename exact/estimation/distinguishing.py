@@ -57,7 +57,7 @@ def lower_bound(watched: Watched, epsilon: float, risk: float, budget: float) ->
     margin = math.sqrt(math.log(1 / risk) * (1 / testers.shape[1] + 1 / len(testing)) / 2)
 
     # One of two states has at most half the weight, so it starts at least 1/2 away.
-    bound = int(epsilon < 1 / 2 and not np.array_equal(*watched.starts[:2]))
+    bound = int(epsilon < 1 / 2 and not np.array_equal(watched.starts[0], watched.starts[1]))
     for row, time in enumerate(times):
         event = max(_events(choosers[..., row], choosing))
         if event.gain > epsilon + margin:

@@ -40,10 +40,11 @@ def _is_ferromagnet(model: Model) -> bool:
     return bool((model.log_beta >= 0).all())
 
 
+_glauber: Callable[..., Runner] = FAST_PATHS[CHAINS["glauber-ising"]]
+_monotone_glauber = partial(_glauber, rule=MONOTONE_HEAT_BATH)
+
 COUPLINGS: dict[Dynamics, Coupling] = {
-    CHAINS["glauber-ising"]: Coupling(
-        _is_ferromagnet, partial(FAST_PATHS[CHAINS["glauber-ising"]], rule=MONOTONE_HEAT_BATH)
-    ),
+    CHAINS["glauber-ising"]: Coupling(_is_ferromagnet, _monotone_glauber),
     CHAINS["scan"]: Coupling(_is_ferromagnet, FAST_PATHS[CHAINS["scan"]]),
     CHAINS["glauber-cluster"]: Coupling(is_monotone, FAST_PATHS[CHAINS["glauber-cluster"]]),
     # An open edge stays with chance p, and a closed one opens with less, which rises as in (45).
