@@ -123,7 +123,7 @@ def _held(claim: ClaimResult) -> str:
     sampled = claim.instances - claim.vacuous_instances - every - some
     said = {
         f"was proved for all parameters on {plural(every, 'small graph')}": every,
-        f"was proved with fewer free parameters on {plural(some, 'small graph')}": some,
+        f"was proved for a range of parameters on {plural(some, 'small graph')}": some,
         f"held on {plural(sampled, 'instance')}": sampled,
     }
     return " and ".join(text for text, count in said.items() if count) or "was not tested"
