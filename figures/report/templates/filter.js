@@ -52,14 +52,12 @@ function showFirstResult() {
 
 // A formula that is too wide is set smaller. If that is not enough, it says that it scrolls.
 function fitFormulas() {
-  const formulas = all(".formula");
-  for (const formula of formulas) formula.style.fontSize = "";
-  const shares = formulas.map((formula) => formula.clientWidth / formula.scrollWidth);
-  formulas.forEach((formula, index) => {
-    const size = Math.floor(shares[index] * 97);
-    if (shares[index] < 1) formula.style.fontSize = `${Math.max(size, 70)}%`;
-    formula.classList.toggle("scrolls", size < 68);
-  });
+  let wide = all(".formula");
+  for (const size of ["", "90%", "80%", "70%"]) {
+    for (const formula of wide) formula.style.fontSize = size;
+    wide = wide.filter((formula) => formula.scrollWidth > formula.clientWidth + 1);
+  }
+  for (const formula of all(".formula")) formula.classList.toggle("scrolls", wide.includes(formula));
 }
 
 // The browser's own memory of the form is switched off, so that history holds the only copy.
