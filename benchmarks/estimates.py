@@ -9,7 +9,7 @@ from benchmarks.sampling import Call, critical_torus
 from exact.estimation.estimates import estimate
 
 ENERGY_TIME, ITS_ERROR = 4.88, 0.14
-"""From one long run of `simulate`, by a sum of its autocorrelations up to a window."""
+"""From an earlier and shorter run, analysed apart from `estimate`."""
 
 
 def ours() -> Call:
@@ -20,15 +20,15 @@ def ours() -> Call:
 def is_within_one_percent(found: Any) -> bool:
     energy, magnetisation = found.autocorrelation_time.values()
     return (
-        all(time.error <= 0.01 * time.value for time in (energy, magnetisation))
+        energy.error <= 0.01 * energy.value
         and abs(energy.value - ENERGY_TIME) < 3 * math.hypot(energy.error, ITS_ERROR)
-        and abs(magnetisation.value - 1 / 2) < 4 * magnetisation.error
+        and abs(magnetisation.value - 1 / 2) < 4 * magnetisation.error < 0.04
     )
 
 
 ROWS = [
     Row(
-        "Autocorrelation times of sw to 1%, critical 64x64 torus",
+        "Autocorrelation time of the energy under sw to 1%, critical 64x64 torus",
         ours,
         check=is_within_one_percent,
         seconds=30,

@@ -144,7 +144,10 @@ def _time(watched: Watched, runs: Sequence[_Run], index: int, fit: Fit) -> Measu
     unseen = _lingering(runs, index, long_run) / (RUNS * rows * variance)
     # The jackknife is itself noisy, so it may not fall far below what the fit's order implies.
     noise = max(time.error, watched.stride * in_rows * fit.noise * _LEAST_NOISE)
-    return Measured(time.value, math.hypot(noise, watched.stride * (bias + unseen)))
+    # Thinning can leave an error of many steps. Only a negative eigenvalue takes a time below 1/2.
+    is_clipped = watched.stride > 1 and watched.dynamics.is_down_up
+    value = max(time.value, 1 / 2) if is_clipped else time.value
+    return Measured(value, math.hypot(noise, watched.stride * (bias + unseen)))
 
 
 def _unthinned(watched: Watched, in_rows: float, first_correlations: Floats) -> float:

@@ -111,7 +111,7 @@ class SwendsenWangSectors:
         kept = (free + 1) // 2 if k % 2 else free // 2 + 1
         matrix = np.empty((kept, kept))
         for j in range(kept):
-            row = self._marked_row(k, j) if k else self._symmetric_row(j)
+            row = self._marked_row(k, j) if k else self.symmetric_row(j)
             matrix[j] = row[:kept] + (-1) ** k * row[::-1][:kept]
         if 2 * (kept - 1) == free:
             matrix[:, -1] /= 2
@@ -129,7 +129,7 @@ class SwendsenWangSectors:
         by_swaps = np.array(chances)[:, ::-1] * chances[::-1]
         return float((by_swaps @ self._binomials[k]).max())
 
-    def _symmetric_row(self, ones: int) -> Floats:
+    def symmetric_row(self, ones: int) -> Floats:
         """The law of the next number of ones. Its factors are mostly zeros at either end."""
         first, second = self._recoloured(ones), self._recoloured(self.n - ones)
         start = int((first > 0).argmax() + (second > 0).argmax())

@@ -54,7 +54,9 @@ def is_uneven(case):
 
 
 def test_a_bound_too_loose_for_a_decoy_has_an_uneven_pin():
-    loose = [c for c in built_in().values() if c.pins and not (c.decoys or c.erratum)]
+    loose = [
+        c for c in built_in().values() if c.pins and not (c.decoys or c.erratum or c.untestable)
+    ]
     assert [c.id for c in loose if not any(is_uneven(pin.case) for pin in c.pins)] == []
 
 

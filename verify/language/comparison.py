@@ -81,9 +81,18 @@ class Comparison:
 
 @dataclass(frozen=True)
 class Measurement:
-    """A sentence with a measured figure, such as a trend. It is reported and decides nothing."""
+    """A sentence with a measured figure, such as a trend. It is reported and decides nothing.
+
+    A pin can hold its main `value` and that value's `error`, as it holds a comparison's two sides.
+    """
 
     text: str
+    value: float | None = None
+    error: float = 0.0
+    label: str = ""
+
+    def as_pinned(self) -> Comparison:
+        return Comparison(Status.HOLDS, Evidence.NUMERIC, self.label, self.value, "±", self.error)
 
 
 def equal(left: Any, right: Any, label: str = "", *, scale: float = 0) -> Comparison:

@@ -163,12 +163,19 @@ class Judge:
         x = pin.case.prepared(Effort.CERTIFIED, f"0 {claim.id}", self._cache)
         with working_precision(x.effort.value):
             try:
-                comparisons = (c for c in _yielded(claim, x, {}) if isinstance(c, Comparison))
+                comparisons = _pinnable(_yielded(claim, x, {}))
                 found = next(c for c in comparisons if pin.label in (None, c.label))
                 matches = _matches(found.left, pin.small) and _matches(found.right, pin.large)
             except Exception as error:
                 return _crashed(error, pin.case)
             return Outcome(Status.HOLDS if matches else Status.VIOLATED, finding=_finding(found, x))
+
+
+def _pinnable(yielded: list[Comparison | Measurement]) -> list[Comparison]:
+    """The comparisons, and then the measurements that have a value."""
+    measured = (item for item in yielded if isinstance(item, Measurement))
+    comparisons = [item for item in yielded if isinstance(item, Comparison)]
+    return comparisons + [item.as_pinned() for item in measured if item.value is not None]
 
 
 def _yielded(claim: Claim, x: Case, changes: Mapping[str, Any]) -> list[Comparison | Measurement]:

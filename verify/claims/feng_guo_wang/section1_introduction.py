@@ -155,5 +155,5 @@ asymptotics = untestable(
     "With no field, Swendsen-Wang can take Θ(n^(1/4)) steps on a complete graph. Under "
     "Theorem 1.2's conditions it is conjectured to take O(log n).",
     where="Section 1",
-    because="orders of growth with no explicit constant; thm-1.2/growth measures a trend",
+    because="orders of growth with no explicit constant; its step and thm-1.2/growth show trends",
 )

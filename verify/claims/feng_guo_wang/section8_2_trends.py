@@ -1,91 +1,115 @@
-"""How the times of Theorems 1.2 and 1.3 grow on tori. These are measurements, not verdicts."""
+"""How the times of Theorems 1.2, 6.3 and 1.3 grow. These are measurements, not verdicts.
 
-from collections.abc import Iterable
+The pins are seeded results, which depend on no machine. They show a change, and prove nothing.
+"""
 
-import numpy as np
+import math
+from collections.abc import Iterable, Mapping
 
-from exact.base.numbers import Floats
-from exact.models.model import Model
-from exact.sampling.perfect import coalescence_times
-from exact.sampling.simulation import simulate
+from exact.estimation.measured import Measured, local_slope
+from verify.claims.feng_guo_wang.trends import (
+    CONFIDENCE,
+    GrowingGraphs,
+    Series,
+    meetings,
+    settling_times,
+)
 from verify.language.comparison import Measurement
-from verify.language.declaration import Comparisons, claim
-from verify.sweeps import Listed
-from verify.sweeps.cases import Point
+from verify.language.declaration import Comparisons, Pin, claim
 
-_RUNS, _HORIZON, _SAMPLES = 100, 24, 8
-_SETTING = "On square tori at β = 2.414, about critical, and λ = 0.9"
 _NO_VERDICT = "an order of growth with no usable constant, so only the trend can be measured"
-
-
-def _up_to(**sides: int) -> Listed:
-    return Listed("square tori", lambda level: [Point(side=sides[level.name])])
-
-
-def _tori(x: Point) -> list[Model]:
-    sides = (2**k for k in range(2, int(x["side"]).bit_length()))
-    return [Model(f"torus:{side}x{side}", beta="2.414", lam="0.9") for side in sides]
+_TORUS, _REGULAR, _TREE = (
+    Series("torus", "field"),
+    Series("regular", "critical"),
+    Series("tree", "warm"),
+)
 
 
 def _listed(values: Iterable[object]) -> str:
     return ", ".join(map(str, values))
 
 
-def _magnetisations(torus: Model, start: int, seed: int) -> Floats:
-    """A row for each step, with the runs in increasing order."""
-    runs = simulate(
-        torus,
-        "sw-cluster",
-        _HORIZON,
-        start=start,
-        runs=_RUNS,
-        seed=seed,
-        jobs=1,
-        keep="magnetisation",
-    )
-    return np.sort(runs.magnetisation.reshape(_RUNS, _HORIZON).T)
+def _opening(x: Series, sizes: Iterable[int]) -> str:
+    return f"On {x}, with n = {'; '.join(f'{n:,}' for n in sizes)}"
 
 
-def _steps_to_forget(torus: Model, seed: int) -> str:
-    """Until the two empirical distribution functions are nowhere more than 1/4 apart. The starts
-    are edge sets, since all 0 and all 1 would be forgotten in one step."""
-    empty, full = (_magnetisations(torus, start, seed + start) for start in (0, 1))
-    shift = _RUNS // 4
-    close = (empty[:, :-shift] <= full[:, shift:]) & (full[:, :-shift] <= empty[:, shift:])
-    return next((str(t) for t, row in enumerate(close, 1) if row.all()), f"over {_HORIZON}")
+def _over_n_log_n(times: Mapping[int, Measured]) -> list[Measured]:
+    return [time.over(n * math.log(n)) for n, time in times.items()]
+
+
+def _last_slope(times: Mapping[int, Measured]) -> str:
+    *_, smaller, larger = times
+    slope = local_slope((smaller, larger), times[smaller], times[larger])
+    return f"Between the last two sizes it grows as n to the power {slope}."
 
 
 @claim(
     "thm-1.2/growth",
-    "Under the conditions of Theorem 1.2, Swendsen-Wang is conjectured to mix in O(log n) steps.",
-    over=_up_to(quick=8, standard=64, deep=256),
+    "Under the conditions of Theorem 1.2, Swendsen-Wang mixes in O(n log n) steps, and is "
+    "conjectured to take O(log n). Its settling time estimates a lower bound on that: the steps "
+    "until runs from the empty and the full edge set are two standard deviations apart in size.",
+    over=GrowingGraphs(),
     untestable=_NO_VERDICT,
+    pins=[
+        Pin(_TORUS, "0.78908", "0.03559"),
+        Pin(_REGULAR, "0.81556", "0.17340"),
+        Pin(_TREE, "0.37423", "0.04789"),
+    ],
 )
-def mixing_trend(x: Point) -> Comparisons:
-    tori = _tori(x)
-    steps = (_steps_to_forget(torus, x.rng.getrandbits(53)) for torus in tori)
+def swendsen_wang_trend(x: Series) -> Comparisons:
+    times = settling_times(x, "sw-cluster")
+    over_log_n = [time.over(math.log(n)) for n, time in times.items()]
+    first, *_, last = _over_n_log_n(times)
     yield Measurement(
-        f"{_SETTING}, with n = {_listed(torus.n for torus in tori)}, Swendsen-Wang takes "
-        f"{_listed(steps)} steps to bring the magnetisation from the empty and the full edge set "
-        f"within 1/4 in distribution ({_RUNS} runs of each). That estimates a lower bound on the "
-        "mixing time at ε = 1/8. From each n to the next, log n would add a fixed number of steps, "
-        "and the theorem's n log n would multiply them by over 4."
+        f"{_opening(x, times)}: the settling time over log n is {_listed(over_log_n)}. Over "
+        f"n log n it goes from {first.value:.1e} to {last.value:.1e}. {_last_slope(times)}",
+        *over_log_n[-1],
+    )
+
+
+@claim(
+    "thm-6.3/growth",
+    "With bounded degree and fields away from 1, edge flipping mixes in O(n log n) steps. Its "
+    "mixing time lies above its settling time, and below the time by which three in four pairs of "
+    "coupled runs have met.",
+    over=GrowingGraphs(),
+    untestable=_NO_VERDICT,
+    pins=[
+        Pin(_TORUS, "1.62068", "0.14040"),
+        Pin(_REGULAR, "1.12260", "0.17270"),
+        Pin(_TREE, "0.52315", "0.01295"),
+    ],
+)
+def edge_flipping_trend(x: Series) -> Comparisons:
+    times = settling_times(x, "glauber-cluster")
+    lower = _over_n_log_n(times)
+    upper = (found.mixing_bound / (n * math.log(n)) for n, found in meetings(x).items())
+    rounded_up = (f"{math.ceil(100 * bound) / 100:.2f}" for bound in upper)
+    yield Measurement(
+        f"{_opening(x, times)}: the mixing time over n log n is at least {_listed(lower)}, and at "
+        f"most {_listed(rounded_up)} (each upper bound with {CONFIDENCE:.0%} confidence).",
+        *lower[-1],
     )
 
 
 @claim(
     "thm-1.3/growth",
     "With bounded degree and fields away from 1 the sampler takes time O(n² log² n), which is "
-    "O(n log² n) steps.",
-    over=_up_to(quick=8, standard=32, deep=128),
+    "O(n log² n) steps. Merely touching every edge takes about m log m.",
+    over=GrowingGraphs(),
     untestable=_NO_VERDICT,
+    pins=[
+        Pin(_TORUS, "3.56576", "0.16772"),
+        Pin(_REGULAR, "2.57297", "0.17274"),
+        Pin(_TREE, "1.08495", "0.02819"),
+    ],
 )
-def coalescence_trend(x: Point) -> Comparisons:
-    tori, seed = _tori(x), x.rng.getrandbits(53)
-    times = (coalescence_times(t, _SAMPLES, seed=seed, jobs=1, schedule="printed") for t in tori)
-    scaled = (f"{T.mean() / (t.m * np.log(t.m)):.1f}" for t, T in zip(tori, times, strict=True))
+def meeting_trend(x: Series) -> Comparisons:
+    """The time to meet has the same law forwards as it has from the past."""
+    times = {n: found.mean for n, found in meetings(x).items()}
+    scaled = _over_n_log_n(times)
     yield Measurement(
-        f"{_SETTING}, with n = {_listed(torus.n for torus in tori)}, the chains of Algorithm 1 "
-        f"meet after {_listed(scaled)} times m log m steps (the mean of {_SAMPLES} samples). "
-        "Merely touching every edge takes about m log m."
+        f"{_opening(x, times)}: the mean time that the chains of Algorithm 1 take to meet, over "
+        f"n log n, is {_listed(scaled)}. {_last_slope(times)}",
+        *scaled[-1],
     )
