@@ -200,4 +200,4 @@ test_claims_as_tests = verify.as_tests(statement("gap(sw) <= m * gap(single_bond
 def test_a_false_claim_fails_its_test():
     false = statement("gap(sw) >= gap(glauber_cluster) if n <= 2")
     with pytest.raises(pytest.fail.Exception, match="fails: complete:2"):
-        verify.as_tests(false)(false)
+        verify.as_tests(false)(false.id)
