@@ -50,14 +50,14 @@ function showFirstResult() {
   scrollBy(0, isSticky ? start - form.offsetHeight : form.getBoundingClientRect().top);
 }
 
-// A formula that is too wide is set smaller. If that is not enough, it says that it scrolls.
+// A formula that is too wide is set smaller, or broken anywhere if the browser can, and at last
+// says that it scrolls. The style sheet has a class for each of these.
 function fitFormulas() {
   let wide = all(".formula");
-  for (const size of ["", "90%", "80%", "70%"]) {
-    for (const formula of wide) formula.style.fontSize = size;
+  for (const fit of ["", "small", "smaller", "wraps", "smallest", "scrolls"]) {
+    for (const formula of wide) formula.className = `formula ${fit}`;
     wide = wide.filter((formula) => formula.scrollWidth > formula.clientWidth + 1);
   }
-  for (const formula of all(".formula")) formula.classList.toggle("scrolls", wide.includes(formula));
 }
 
 // The browser's own memory of the form is switched off, so that history holds the only copy.
