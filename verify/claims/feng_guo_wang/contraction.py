@@ -1,4 +1,8 @@
-"""Bounds on how fast a walk shrinks a divergence, for every starting distribution."""
+"""Bounds on how fast a walk shrinks a divergence, for every starting distribution.
+
+The bound on the log-Sobolev constant is from P. Diaconis and L. Saloff-Coste, Logarithmic Sobolev
+inequalities for finite Markov chains, Ann. Appl. Probab. 6 (1996), 695-750.
+"""
 
 from dataclasses import replace
 from functools import cache
