@@ -27,8 +27,8 @@ MAX_MIXING_STATES = 4096
 """For a dense matrix."""
 MAX_SPARSE_STATES = 2**16
 MAX_STARTS_TIMES_STATES = 2**28
-MIN_STEPPED_STATES = 2048
-"""Below this, squaring is done before numba has loaded."""
+MIN_STEPPED_STATES = 1024
+"""Below this, squaring is as quick, and needs no numba."""
 SQUARINGS_WORTH_OF_STEPS = 6
 MAX_STEPPING_WORK = 2**43
 MAX_CURVE_STEPS = 10**7

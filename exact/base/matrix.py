@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, overload
 
 import numpy as np
@@ -37,10 +37,9 @@ class Matrix:
         """From entries in any order. Those at one place are added."""
         places = np.asarray(rows, np.int64) * shape[1] + np.asarray(columns, np.int64)
         order = np.argsort(places, kind="stable")
-        starts = np.flatnonzero(np.diff(places[order], prepend=-1))
-        sums = np.add.reduceat(values[order], starts)
+        places, sums = _summed_runs(places[order], values[order])
         nonzero = ~is_zero(sums)
-        rows, columns = np.divmod(places[order[starts[nonzero]]], shape[1])
+        rows, columns = np.divmod(places[nonzero], shape[1])
         return cls(shape, rows, columns, sums[nonzero])
 
     @classmethod
@@ -70,10 +69,12 @@ class Matrix:
 
     @property
     def T(self) -> Matrix:
-        return Matrix.of((self.shape[1], self.shape[0]), self.columns, self.rows, self.values)
+        order = np.argsort(self.columns, kind="stable")
+        shape = self.shape[1], self.shape[0]
+        return Matrix(shape, self.columns[order], self.rows[order], self.values[order])
 
     def map(self, function: Callable[[Vector], Vector]) -> Matrix:
-        return replace(self, values=function(self.values))
+        return Matrix(self.shape, self.rows, self.columns, function(self.values))
 
     def scale_rows(self, factors: Vector) -> Matrix:
         """diag(factors) times the matrix."""
@@ -87,12 +88,11 @@ class Matrix:
 
     def restricted(self, rows: Integers, columns: Integers) -> Matrix:
         """The submatrix on increasing lists of rows and columns."""
-        kept = np.isin(self.rows, rows) & np.isin(self.columns, columns)
-        places = (
-            np.searchsorted(rows, self.rows[kept]),
-            np.searchsorted(columns, self.columns[kept]),
-        )
-        return Matrix((len(rows), len(columns)), *places, self.values[kept])
+        new_rows = _places_among(rows, self.shape[0])[self.rows]
+        new_columns = _places_among(columns, self.shape[1])[self.columns]
+        kept = (new_rows >= 0) & (new_columns >= 0)
+        shape = len(rows), len(columns)
+        return Matrix(shape, new_rows[kept], new_columns[kept], self.values[kept])
 
     def __add__(self, other: Matrix) -> Matrix:
         _require_match(self.shape, other.shape)
@@ -119,7 +119,8 @@ class Matrix:
         starts = np.searchsorted(other.rows, np.arange(other.shape[0] + 1))
         counts = np.diff(starts)[self.columns]
         cells = math.prod(self.shape) + math.prod(other.shape) + self.shape[0] * other.shape[1]
-        if counts.sum() > max(cells // _CELLS_PER_TERM, _FEW_TERMS) and _are_rational(self, other):
+        is_dense = counts.sum() > max(cells // _CELLS_PER_TERM, _FEW_TERMS)
+        if is_dense and _are_rational(self.values, other.values):
             product = fmpq_mat(self.dense().tolist()) * fmpq_mat(other.dense().tolist())
             return Matrix.from_dense(vector(product.entries()).reshape(self.shape[0], -1))
         left = np.repeat(np.arange(len(counts)), counts)
@@ -136,12 +137,34 @@ class Matrix:
 def sum_by(groups: Integers, values: Vector, size: int) -> Vector:
     """The sum of the values in each of `size` groups."""
     sums = filled(size, 0, like=values)
-    np.add.at(sums, groups, values)
+    if len(values) > _FEW_TERMS and _are_rational(values):  # This spares adding each to 0.
+        order = np.argsort(groups, kind="stable")
+        occupied, totals = _summed_runs(np.asarray(groups)[order], values[order])
+        sums[occupied] = totals
+    else:
+        np.add.at(sums, groups, values)
     return sums
 
 
-def _are_rational(*matrices: Matrix) -> bool:
-    return all(set(map(type, matrix.values)) == {fmpq} for matrix in matrices)
+def _summed_runs(keys: Integers, values: Vector) -> tuple[Integers, Vector]:
+    """For sorted keys: each key once, and the sum of its values."""
+    is_first = np.ones(len(keys), bool)
+    is_first[1:] = keys[1:] != keys[:-1]
+    starts = is_first.nonzero()[0]
+    if len(starts) == len(keys):
+        return keys, values
+    return keys[starts], np.add.reduceat(values, starts)
+
+
+def _places_among(chosen: Integers, size: int) -> Integers:
+    """The place of each of 0, ..., size - 1 in the list, or -1."""
+    places = np.full(size, -1)
+    places[chosen] = np.arange(len(chosen))
+    return places
+
+
+def _are_rational(*vectors: Vector) -> bool:
+    return all(v.dtype == object and set(map(type, v.tolist())) == {fmpq} for v in vectors)
 
 
 def _require_match(first: object, second: object) -> None:

@@ -96,7 +96,9 @@ def vector(entries: Any) -> Vector:
 def filled(shape: int | tuple[int, ...], value: int, like: Vector) -> Vector:
     """An array of 0 or 1 that stays in the arithmetic of `like`: in Python, 1 / 1 is a float."""
     if like.dtype == object:
-        return np.full(shape, fmpq(value), dtype=object)
+        array = np.empty(shape, dtype=object)
+        array.fill(fmpq(value))
+        return array
     return np.full(shape, float(value))
 
 
@@ -109,9 +111,11 @@ def is_zero(values: Vector) -> Flags:
     if array.dtype != object:
         return np.asarray(array == 0)
     entries = array.ravel().tolist()
-    if set(map(type, entries)) <= {fmpq, int}:  # Their truth value is far quicker than == 0.
+    types = set(map(type, entries))
+    if types <= {fmpq, int}:  # Their truth value is far quicker than == 0.
         return np.asarray(~array.astype(bool))
-    zeros = [x == 0 if isinstance(x, _COMPARED) else x.is_zero() for x in entries]
+    compared = {kind for kind in types if issubclass(kind, _COMPARED)}
+    zeros = [x == 0 if type(x) in compared else x.is_zero() for x in entries]
     return np.array(zeros, dtype=bool).reshape(array.shape)
 
 
@@ -156,7 +160,11 @@ class Numbers:
         return self.spread(self.stored)
 
     def rationals(self) -> Vector:
-        return self.spread(vector(map(rational, self._written)))
+        return self.spread(self._exact)
+
+    @cached_property
+    def _exact(self) -> Vector:
+        return vector(map(rational, self._written))
 
     def spread(self, values: Vector) -> Vector:
         """From values like `stored`, one for each entry. Only a complete graph has too many."""
@@ -165,7 +173,7 @@ class Numbers:
 
     def spelled(self) -> str | list[str]:
         """The entries as text, or just one if they are all the same."""
-        texts = [str(rational(value)) for value in self._written[: self._length]]
+        texts = list(map(str, self._exact[: self._length]))
         return texts[0] if len(set(texts)) == 1 else texts
 
     @cached_property

@@ -62,7 +62,8 @@ class Chain:
     def on_support(cls, law: Vector, down: Matrix, up: Matrix) -> Self:
         """Drop the states of probability 0, and the middle states that only they reach."""
         supported = ~is_zero(law)
-        states, middle = np.flatnonzero(supported), np.unique(down.columns[supported[down.rows]])
+        reached = np.bincount(down.columns[supported[down.rows]])
+        states, middle = np.flatnonzero(supported), np.flatnonzero(reached)
         down, up = down.restricted(states, middle), up.restricted(middle, states)
         return cls(states, law[states], middle, down, up)
 
@@ -89,7 +90,8 @@ def glauber(law: Vector, sites: int, base: int) -> Chain:
     site = np.repeat(np.arange(sites), len(state) // sites)
     forgotten = digits(sites, base)[site, state] * base**site
     rest = site * size + state - forgotten
-    down = Matrix.of((size, sites * size), state, rest, filled(len(state), 1, law) / sites)
+    each_site = (filled(1, 1, law) / sites).repeat(len(state))
+    down = Matrix.of((size, sites * size), state, rest, each_site)
     chances = law[state] / sum_by(rest, law[state], sites * size)[rest]
     return Chain.on_support(law, down, Matrix.of((sites * size, size), rest, state, chances))
 

@@ -5,7 +5,7 @@ from functools import cached_property
 import numpy as np
 
 from exact.base.matrix import Matrix
-from exact.base.numbers import filled
+from exact.base.numbers import Integers, filled
 from exact.definitions.states import compatible, monochromatic, product, subsets
 from exact.definitions.weights import cluster_factors
 from exact.models.parameters import Parameters
@@ -48,22 +48,26 @@ class Joint:
 
     def forget_edge(self, e: int) -> Matrix:
         """The down walk at edge e. Its result is written as the pair in which e is closed."""
+        return Matrix.from_map(self._closed(e), self.size, self._x.lam)
+
+    def _closed(self, e: int) -> Integers:
         keys = self.edge_sets * 2**self._graph.n + self.spins
-        closed = np.searchsorted(keys, keys & ~(2 ** (self._graph.n + e)))
-        return Matrix.from_map(closed, self.size, self._x.lam)
+        return np.searchsorted(keys, keys & ~(2 ** (self._graph.n + e)))
 
     def redraw_edge(self, e: int) -> Matrix:
         """The up walk at edge e: open it with probability p if its ends agree."""
         chances = filled(self.size, 1, like=self._x.lam)
         chances[self._agree[e]] = 1 / self._x.beta[e]
         chances[self._open[e]] = self._x.p_cluster[e]
-        return Matrix.of((self.size, self.size), self.forget_edge(e).columns, self._pairs, chances)
+        return Matrix.of((self.size, self.size), self._closed(e), self._pairs, chances)
 
     @cached_property
     def forget_any_edge(self) -> Matrix:
         """Forget a uniformly random edge. Column e * size + i is pair i with edge e forgotten."""
         m = self._graph.m
-        return _stacked([self.forget_edge(e).T for e in range(m)]).T / m
+        columns = np.column_stack([e * self.size + self._closed(e) for e in range(m)]).ravel()
+        chances = (filled(1, 1, like=self._x.lam) / m).repeat(len(columns))
+        return Matrix((self.size, m * self.size), self._pairs.repeat(m), columns, chances)
 
     @cached_property
     def redraw_forgotten_edge(self) -> Matrix:

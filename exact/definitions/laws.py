@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any, SupportsIndex
 
 import numpy as np
@@ -143,6 +144,7 @@ def joint_probabilities(x: Parameters) -> Matrix:
     return weights.map(lambda values: values / total)
 
 
+@lru_cache(maxsize=256)
 def joint_size(graph: Graph) -> int:
     """A bound on the joint law's support, the sum over edge sets of 2^clusters.
 

@@ -4,10 +4,14 @@ A configuration is numbered by its digits: vertex or edge i holds digit i, lowes
 a row for each vertex or edge and a column for each configuration.
 """
 
+from functools import cache, lru_cache
+
 import numpy as np
 
 from exact.base.numbers import Flags, Integers, Vector, filled
 from exact.models.graph import Graph
+
+_MOST_REMEMBERED = 2**12
 
 
 def digits(sites: int, base: int = 2) -> Integers:
@@ -16,8 +20,17 @@ def digits(sites: int, base: int = 2) -> Integers:
     >>> digits(2).tolist()
     [[0, 1, 0, 1], [0, 0, 1, 1]]
     """
+    if base**sites <= _MOST_REMEMBERED:
+        return _remembered_digits(sites, base).copy()
+    return _digits(sites, base)
+
+
+def _digits(sites: int, base: int) -> Integers:
     narrow = np.min_scalar_type(-base)
     return np.indices((base,) * sites, dtype=narrow).reshape(sites, base**sites)[::-1]
+
+
+_remembered_digits = cache(_digits)
 
 
 def subsets(sites: int) -> Flags:
@@ -61,18 +74,30 @@ def monochromatic(graph: Graph, spins: Flags) -> Flags:
 def odd(graph: Graph, edge_sets: Flags) -> Flags:
     """odd(S): the vertices of odd degree."""
     parity = np.zeros((graph.n, edge_sets.shape[1]), bool)
-    for ends, present in zip(graph.edges, edge_sets, strict=True):
-        parity[ends] ^= present
+    for (u, v), present in zip(graph.edges.tolist(), edge_sets, strict=True):
+        parity[u] ^= present
+        parity[v] ^= present
     return parity
 
 
 def clusters(graph: Graph) -> Integers:
     """kappa(V, S) for every edge set S, as the lowest vertex in each vertex's cluster."""
     roots = np.arange(graph.n, dtype=np.min_scalar_type(graph.n))[:, None]
-    for u, v in graph.edges:
+    for u, v in graph.edges.tolist():
         low, high = np.minimum(roots[u], roots[v]), np.maximum(roots[u], roots[v])
         roots = np.hstack([roots, np.where(roots == high, low, roots)])
     return roots
+
+
+@lru_cache(maxsize=16)
+def partitions(graph: Graph) -> tuple[Integers, Integers]:
+    """The distinct columns of `clusters`, and which of them each edge set has. Read-only."""
+    rows = np.ascontiguousarray(clusters(graph).T)
+    keys = rows.view(f"V{rows[0].nbytes}").ravel()
+    _, firsts, which = np.unique(keys, return_index=True, return_inverse=True)
+    roots = rows[firsts].T
+    roots.flags.writeable = which.flags.writeable = False
+    return roots, which
 
 
 def compatible(graph: Graph) -> tuple[Integers, Integers]:

@@ -8,13 +8,14 @@ point who knows it better than subtraction from 1 would give it.
 import numpy as np
 
 from exact.base.matrix import Matrix
-from exact.base.numbers import Vector, filled
+from exact.base.numbers import Integers, Vector, filled
 from exact.definitions.states import (
     clusters,
     compatible,
     digits,
     monochromatic,
     odd,
+    partitions,
     product,
     subsets,
 )
@@ -53,15 +54,23 @@ def joint_weights(graph: Graph, p: Vector, lam: Vector, closed: Vector | None = 
 
 def percolation_weights(p: Vector, closed: Vector | None = None) -> Vector:
     """p for each edge in S and 1 - p for each other edge."""
-    present = subsets(len(p))
-    return np.asarray(product(p, present) * product(1 - p if closed is None else closed, ~present))
+    weights = filled(1, 1, like=p)
+    for absent, present in zip(1 - p if closed is None else closed, p, strict=True):
+        weights = np.concatenate([weights * absent, weights * present])
+    return weights
 
 
 def cluster_factors(graph: Graph, lam: Vector) -> Vector:
     """The product over the clusters C of each edge set of 1 + lambda^C."""
-    roots = clusters(graph)
-    factors = filled(2**graph.m, 1, like=lam)
-    for root in range(graph.n):
+    if lam.dtype != object:
+        return _factors_of(clusters(graph), lam)
+    roots, which = partitions(graph)  # Finding repeats pays only where the arithmetic is slow.
+    return _factors_of(roots, lam)[which]
+
+
+def _factors_of(roots: Integers, lam: Vector) -> Vector:
+    factors = filled(roots.shape[1], 1, like=lam)
+    for root in range(len(lam)):
         is_root = roots[root] == root
-        factors[is_root] *= 1 + product(lam, roots[:, is_root] == root)
+        factors[is_root] *= 1 + product(lam[root:], roots[root:, is_root] == root)
     return factors

@@ -68,7 +68,7 @@ class Field:
 
     def number(self, value: Number) -> Function:
         """A rational as a function."""
-        key = int(value.numerator), int(value.denominator)
+        key = (value, 1) if type(value) is int else (int(value.numerator), int(value.denominator))
         if key not in self._results:
             self._results[key] = self.function(self.ring.constant(1), fmpq(*key), probed=1)
         return self._results[key]
@@ -93,7 +93,7 @@ class Field:
         if part.polynomial.leading_coefficient() < 0:
             part, scale = part.over(-1), -scale
         made = Function(self, scale, part, powers)
-        known = self._functions.setdefault((int(scale.p), int(scale.q), part.probed, powers), made)
+        known = self._functions.setdefault((made.ratio, part.probed, powers), made)
         return known if known is made or known.polynomial == part.polynomial else made
 
     def cancelled(self, part: Part, powers: Powers) -> tuple[Part, Powers]:
@@ -231,10 +231,16 @@ def divided(whole: Powers, part: Powers) -> Powers:
 
 
 def _plus(a: Function, b: Function) -> Function:
-    field, powers = a.field, common_denominator([a.powers, b.powers])
-    unit = math.lcm(int(a.scale.q), int(b.scale.q))
-    first, second = (field.expanded(x.part, divided(powers, x.powers)) for x in (a, b))
-    c, d = int((a.scale * unit).p), int((b.scale * unit).p)
+    if a.polynomial.is_zero() or b.polynomial.is_zero():
+        return b if a.polynomial.is_zero() else a
+    field, powers, first, second = a.field, a.powers, a.part, b.part
+    if a.powers != b.powers:
+        powers = common_denominator([a.powers, b.powers])
+        first = field.expanded(first, divided(powers, a.powers))
+        second = field.expanded(second, divided(powers, b.powers))
+    (p, q), (r, s) = a.ratio, b.ratio
+    unit = math.lcm(q, s)
+    c, d = p * (unit // q), r * (unit // s)
     numerator = first.polynomial * c + second.polynomial * d
     return field.function(numerator, fmpq(1, unit), powers, first.probed * c + second.probed * d)
 
@@ -244,6 +250,10 @@ def _times(a: Function, b: Function) -> Function:
     field = a.field
     if a.polynomial.is_zero() or b.polynomial.is_zero():
         return field.number(0)
+    for constant, other in ((a, b), (b, a)):
+        if constant.is_constant:
+            is_one = constant.ratio == (1, 1)
+            return other if is_one else field.interned(other.part, a.scale * b.scale, other.powers)
     (first, below_b), (second, below_a) = (
         field.cancelled(a.part, b.powers),
         field.cancelled(b.part, a.powers),
@@ -253,7 +263,7 @@ def _times(a: Function, b: Function) -> Function:
 
 
 def _minus(a: Function, b: Function) -> Function:
-    return _plus(a, -b)
+    return a.field.number(0) if a is b else _plus(a, -b)
 
 
 def _over(a: Function, b: Function) -> Function:
@@ -299,14 +309,14 @@ class Function:
 
     def __init__(self, field: Field, scale: fmpq, part: Part, powers: Powers) -> None:
         self.field, self.scale, self.part, self.powers = field, scale, part, powers
-        self.polynomial = part.polynomial
+        self.polynomial, self.ratio = part.polynomial, (int(scale.p), int(scale.q))
         self.serial = next(field.serials)
         self._shown: dict[bool, bool] = {}
 
     @property
     def signed(self) -> Polynomial:
         """A polynomial that has the sign of the function."""
-        return self.polynomial if self.scale > 0 else -self.polynomial
+        return self.polynomial if self.ratio[0] > 0 else -self.polynomial
 
     @property
     def is_constant(self) -> bool:

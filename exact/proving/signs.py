@@ -8,6 +8,7 @@ import hashlib
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any
 
 from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx
@@ -66,8 +67,12 @@ class Signs:
 
     def vanishes_on_a_face(self, polynomial: Polynomial) -> bool:
         """Whether it is 0 wherever all the closed coordinates are."""
-        on_face = polynomial.subs(dict.fromkeys(self.closed, 0)) if self.closed else polynomial
-        return bool(on_face.is_zero())
+        if polynomial.is_zero() or not self.closed:
+            return bool(polynomial.is_zero())
+        lowest = polynomial.monomial(len(polynomial) - 1)
+        if not any(lowest[axis] for axis in self.closed):  # This term stays.
+            return False
+        return bool(polynomial.subs(dict.fromkeys(self.closed, 0)).is_zero())
 
     def assume(self, polynomial: Polynomial, sign: int) -> None:
         """Keep only the points where it has this sign. Its positive factors are left out."""
@@ -89,10 +94,26 @@ def _divides(divisor: Polynomial, polynomial: Polynomial) -> bool:
 
 
 def factored(polynomial: Polynomial) -> tuple[int, list[tuple[Polynomial, int]]]:
-    """The content and the irreducible factors. `fmpz_mpoly.factor` overflows as it sorts them."""
-    ring = polynomial.context()
+    """The content and the irreducible factors."""
     if polynomial.is_constant():
         return at_centre(polynomial), []
+    content, factors = _factored(_Key(polynomial.context(), polynomial.degrees(), polynomial))
+    return content, list(factors)
+
+
+@dataclass(frozen=True)
+class _Key:
+    """A polynomial has no hash of its own."""
+
+    ring: Any
+    degrees: tuple[int, ...]
+    polynomial: Polynomial = field(hash=False)
+
+
+@lru_cache(maxsize=256)
+def _factored(key: _Key) -> tuple[int, list[tuple[Polynomial, int]]]:
+    """Every proof on a graph divides by the same few. `fmpz_mpoly.factor` overflows as it sorts."""
+    ring, polynomial = key.ring, key.polynomial
     content, factors = fmpq_mpoly(polynomial, fmpq_mpoly_ctx.get(ring.names())).factor()
     if [power for _, power in factors] == [1]:
         return int(content), [(polynomial / int(content), 1)]

@@ -71,8 +71,12 @@ class Meeting:
     def visits(self) -> Vector:
         """The expected number of visits to each state. Where they have met, that is its chance."""
         apart = np.flatnonzero(~self.met)
-        staying = self.moves.restricted(apart, apart).dense()
-        system = fmpq_mat((np.identity(len(apart), int) - staying.T).tolist())
+        staying = self.moves.restricted(apart, apart)
+        system = fmpq_mat(len(apart), len(apart))
+        for i in range(len(apart)):
+            system[i, i] = 1
+        for i, j, chance in zip(staying.rows, staying.columns, staying.values, strict=True):
+            system[int(j), int(i)] -= chance
         visits = np.full(len(self.images), fmpq(0))
         visits[apart] = system.solve(
             fmpq_mat(len(apart), 1, [1] + [0] * (len(apart) - 1))

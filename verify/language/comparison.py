@@ -7,7 +7,6 @@ left for it to compare.
 """
 
 import math
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from enum import IntEnum
 from functools import cache
@@ -47,11 +46,7 @@ class Status(IntEnum):
 
 
 _SIGNS_ALLOWED = {"=": (0,), "<=": (-1, 0), "<": (-1,)}
-_EXACTLY: dict[str, Callable[[Vector, Vector], Any]] = {
-    "=": lambda a, b: a == b if _types(a) | _types(b) <= {fmpq, int} else is_zero(a - b),
-    "<=": np.less_equal,
-    "<": np.less,
-}
+_EXACTLY = {"=": np.equal, "<=": np.less_equal, "<": np.less}
 
 
 @dataclass(frozen=True)
@@ -183,9 +178,10 @@ def _cannot_fail(left: Any, relation: str, right: Any) -> bool:
     if any(isinstance(side, float) and math.isinf(side) for side in (left, right)):
         return False
     lefts, rights, _ = aligned(left, right)
-    if _is_for_the_prover(_types(lefts) | _types(rights)):
+    types = _types(lefts) | _types(rights)
+    if _is_for_the_prover(types):
         return False
-    return not lefts.size or Status.VIOLATED not in _statuses(lefts, relation, rights, 0)
+    return not lefts.size or int(_statuses(lefts, relation, rights, types).max()) != Status.VIOLATED
 
 
 def _as_bound(comparison: Comparison, is_trivial: bool) -> Comparison:
@@ -194,14 +190,21 @@ def _as_bound(comparison: Comparison, is_trivial: bool) -> Comparison:
     return replace(comparison, vacuous=vacuous, is_main=True)
 
 
-def _statuses(lefts: Vector, relation: str, rights: Vector, scale: float) -> Vector:
-    types = _types(lefts) | _types(rights)
+def _statuses(
+    lefts: Vector, relation: str, rights: Vector, types: frozenset[type], scale: float = 0
+) -> Vector:
+    """As plain integers, since NumPy is slow to read an enumeration."""
     if _evidence(types) is Evidence.NUMERIC:
         (lefts, left_doubt), (rights, right_doubt) = _doubles(lefts), _doubles(rights)
         return _judge_doubles(lefts, relation, rights, scale, left_doubt + right_doubt)
     if types & {arb, Algebraic}:
-        return np.array([_judge(a, relation, b) for a, b in zip(lefts, rights, strict=True)])
-    return np.where(_EXACTLY[relation](lefts, rights), Status.HOLDS, Status.VIOLATED)
+        pairs = zip(lefts.tolist(), rights.tolist(), strict=True)
+        return np.array([int(_judge(a, relation, b)) for a, b in pairs])
+    if relation == "=" and not types <= {fmpq, int}:
+        holds = is_zero(lefts - rights)
+    else:
+        holds = _EXACTLY[relation](lefts, rights)
+    return np.where(holds, int(Status.HOLDS), int(Status.VIOLATED))
 
 
 def _compare(left: Any, relation: str, right: Any, label: str, scale: float) -> Comparison:
@@ -212,13 +215,13 @@ def _compare(left: Any, relation: str, right: Any, label: str, scale: float) -> 
     if _is_for_the_prover(types):
         goal = label, lefts, relation, rights
         return Comparison(Status.UNDECIDED, Evidence.SYMBOLIC, *goal, is_pending=True)
-    statuses = _statuses(lefts, relation, rights, scale)
+    statuses = _statuses(lefts, relation, rights, types, scale)
     evidence, terms = _evidence(types), ""
     if evidence is Evidence.NUMERIC:
         lefts, rights = _doubles(lefts)[0], _doubles(rights)[0]
         terms = f"relative tolerance {TOLERANCE:g}"
-    status = Status(statuses.max())
-    candidates = np.flatnonzero(statuses == status)
+    highest = int(statuses.max())
+    status, candidates = Status(highest), (statuses == highest).nonzero()[0]
     worst, log10_ratio = 0, None
     if relation != "=":
         worst, log10_ratio = _largest_ratio(lefts[candidates], rights[candidates], scale)
@@ -231,7 +234,7 @@ def _compare(left: Any, relation: str, right: Any, label: str, scale: float) -> 
 
 
 def _types(values: Vector) -> frozenset[type]:
-    return frozenset(map(type, values) if values.dtype == object else [float])
+    return frozenset(map(type, values.tolist()) if values.dtype == object else [float])
 
 
 @cache
@@ -304,10 +307,11 @@ def _largest_ratio(lefts: Vector, rights: Vector, scale: float) -> tuple[int, fl
         logs = np.full(len(lefts), -math.inf)
         logs[clear] = np.log10(lefts[clear]) - np.log10(rights[clear])
         return int(logs.argmax()), float(logs.max()) if clear.any() else None
-    pairs = enumerate(zip(map(as_ball, lefts), map(as_ball, rights), strict=True))
-    ratios = {i: (a.mid() / b.mid()).mid() for i, (a, b) in pairs if a > 0 and b > 0}
-    finite = [i for i, ratio in ratios.items() if ratio.is_finite() and ratio > 0]
-    if not finite:
-        return 0, None
-    worst = max(finite, key=ratios.__getitem__)
-    return worst, float(ratios[worst].log() / arb.const_log10())
+    zero = arb(0)
+    worst, largest = 0, zero
+    for i, (left, right) in enumerate(zip(lefts.tolist(), rights.tolist(), strict=True)):
+        if (a := as_ball(left)) > zero and (b := as_ball(right)) > zero:
+            ratio = (a.mid() / b.mid()).mid()
+            if ratio > largest and ratio.is_finite():
+                worst, largest = i, ratio
+    return worst, None if largest is zero else float(largest.log() / arb.const_log10())

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from fractions import Fraction
-from itertools import count
 from typing import Any
 
 import numpy as np
@@ -15,9 +14,13 @@ from verify.sweeps.whole import Whole
 type Aligned = tuple[Vector, Vector, Callable[[Any], tuple[Any, ...]]]
 """Both sides as flat arrays, and what gives the position of an entry."""
 
+_PLAIN = {fmpq, arb, int}
+
 
 def aligned(left: Any, right: Any) -> Aligned:
     """Each side is a number, an array or a `Matrix`. A number stands against every entry."""
+    if type(left) in _PLAIN and type(right) in _PLAIN:
+        return vector([left]), vector([right]), lambda index: ()
     if isinstance(left, Matrix) and isinstance(right, Matrix):
         return _aligned_matrices(left, right)
     lefts, rights = _array(left), _array(right)
@@ -32,6 +35,8 @@ def aligned(left: Any, right: Any) -> Aligned:
 
 def plain(number: Number) -> Number:
     """The number in a type that mixes with flint's."""
+    if type(number) in _PLAIN:
+        return number
     if isinstance(number, Fraction):
         return fmpq(number.numerator, number.denominator)
     return number.item() if isinstance(number, np.generic) else number
@@ -43,14 +48,15 @@ def _aligned_matrices(left: Matrix, right: Matrix) -> Aligned:
         raise ValueError(f"cannot compare shapes {left.shape} and {right.shape}")
     height, width = left.shape
     places = [side.rows * width + side.columns for side in (left, right)]
-    stored = places[0] if np.array_equal(places[0], places[1]) else np.union1d(*places)
+    is_alike = np.array_equal(places[0], places[1])
+    stored = places[0] if is_alike else np.union1d(*places)
     compared = stored
     if len(stored) < height * width:
-        first_zero = next(i for i in count() if i == len(stored) or stored[i] != i)
+        first_zero = np.count_nonzero(stored == np.arange(len(stored)))
         compared = np.append(stored, first_zero)
     sides = [np.zeros(len(compared), side.values.dtype) for side in (left, right)]
     for flat, place, side in zip(sides, places, (left, right), strict=True):
-        flat[np.searchsorted(stored, place)] = side.values
+        flat[slice(len(place)) if is_alike else np.searchsorted(stored, place)] = side.values
     return _array(sides[0]), _array(sides[1]), lambda index: divmod(compared[index], width)
 
 
@@ -59,7 +65,8 @@ def _array(side: Any) -> Vector:
     if array.dtype.kind == "f":
         return array
     array = array.astype(object)
-    if set(map(type, array.flat)) <= {fmpq, arb, int}:
+    types = set(map(type, array.ravel().tolist())) - _PLAIN
+    if not any(issubclass(kind, Fraction | np.generic) for kind in types):
         return array
     return vector(map(plain, array.flat)).reshape(array.shape)
 

@@ -225,16 +225,17 @@ def _summarised(yielded: list[Comparison | Measurement], x: Case) -> Outcome:
     if x.caveats:
         kinds.add(Evidence.NUMERIC)
     main = [comparison for comparison in comparisons if comparison.is_main] or comparisons
-    outcome = Outcome(
+    return Outcome(
         status,
         weakest(kinds),
         vacuous=status is not Status.VIOLATED and all(c.vacuous for c in main),
         log10_ratio=worst.log10_ratio,
+        finding=_finding(worst, x),
+        replay_options=_replay_options(x),
         terms=tuple({comparison.terms for comparison in grounds if comparison.terms} | x.caveats),
         measurements=measurements,
         is_read_off=is_read_off and (has_bare_fact or status is Status.HOLDS),
     )
-    return replace(outcome, finding=_finding(worst, x), replay_options=tuple(x.replay_options()))
 
 
 def _tightness(comparison: Comparison) -> float:
@@ -251,6 +252,11 @@ def _finding(comparison: Comparison, x: Case) -> Finding:
 @shared
 def _described(x: Case) -> tuple[str, dict[str, Any]]:
     return str(x), x.witness()
+
+
+@shared
+def _replay_options(x: Case) -> tuple[str, ...]:
+    return tuple(x.replay_options())
 
 
 def _spelled(number: Number) -> str:

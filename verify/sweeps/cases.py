@@ -19,6 +19,8 @@ from exact.models.graph import Graph
 from exact.models.parameters import Parameters
 from verify.sweeps.whole import WholeGraph
 
+_MISSING = object()
+
 
 class Effort(Enum):
     """How hard a case tries for irrational quantities. The value is the precision of balls."""
@@ -39,7 +41,7 @@ class Case(ABC):
 
     def __init__(self) -> None:
         self.effort = Effort.CERTIFIED
-        self.rng = Random(0)
+        self._seed: int | str = 0
         self.cache: dict[Hashable, Any] = {}
         self.caveats: set[str] = set()
         """The approximations handed out. Any of them makes the evidence numeric."""
@@ -49,6 +51,16 @@ class Case(ABC):
     def __getstate__(self) -> dict[str, Any]:
         """A hypothesis may have left balls in the cache, and those cannot travel to a worker."""
         return vars(self) | {"cache": {}}
+
+    def __copy__(self) -> Self:
+        """What the default does, several times sooner."""
+        twin = object.__new__(type(self))
+        twin.__dict__ = self.__getstate__()
+        return twin
+
+    @cached_property
+    def rng(self) -> Random:
+        return Random(self._seed)
 
     @abstractmethod
     def witness(self) -> dict[str, Any]:
@@ -79,7 +91,8 @@ class Case(ABC):
         prepared = copy.copy(self)
         prepared.effort, prepared.cache, prepared.caveats = effort, cache, set()
         prepared.enclosures = set()
-        prepared.rng = Random(f"{seed} {self.key}")
+        prepared._seed = f"{seed} {self.key}"
+        vars(prepared).pop("rng", None)
         return prepared
 
     def guard_integers(self) -> None:
@@ -112,19 +125,20 @@ def shared[C: Case, **P, T](
     @wraps(function)
     def remembered(x: C, /, *args: P.args, **options: P.kwargs) -> T:
         key = function, x.key, args, tuple(options.items())
-        if key not in x.cache:
-            x.cache[key] = function(x, *args, **options)
-            _freeze(x.cache[key])
-        if _has_a_ball(x.cache[key]):
+        value = x.cache.get(key, _MISSING)
+        if value is _MISSING:
+            value = x.cache[key] = function(x, *args, **options)
+            _freeze(value)
+        if _has_a_ball(value):
             x.enclosures.add(function.__name__)
-        return _own_copy(x.cache[key])  # type: ignore[no-any-return]
+        return _own_copy(value)  # type: ignore[no-any-return]
 
     return remembered
 
 
 def _freeze(value: object) -> None:
     """No claim may change a chain, a matrix or the parameters under the claims that follow it."""
-    if isinstance(value, Chain | Matrix | Parameters):
+    if isinstance(value, (Chain, Matrix, Parameters)):
         for part in vars(value).values():
             if isinstance(part, np.ndarray) and part.dtype == object:
                 part.setflags(write=False)

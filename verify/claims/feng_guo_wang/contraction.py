@@ -5,7 +5,6 @@ inequalities for finite Markov chains, Ann. Appl. Probab. 6 (1996), 695-750.
 """
 
 from dataclasses import replace
-from functools import cache
 
 import numpy as np
 from flint import arb, fmpq, fmpq_mat
@@ -23,7 +22,7 @@ from verify.sweeps import Size
 from verify.sweeps.cases import shared
 from verify.sweeps.model_cases import ModelCase
 
-JOINT_STATES = Size("pairs of spins and edge sets", cache(joint_size))
+JOINT_STATES = Size("pairs of spins and edge sets", joint_size)
 
 DIRECT_STATES = 256
 _FORM_STATES = 16
