@@ -9,9 +9,9 @@ from flint import arb, fmpq
 
 from exact import proving
 from exact.models.model import model_from_json
-from exact.proving import Interval, minimum
+from exact.proving import ANY_FIELD, NO_FIELD, Interval, maximum, minimum
 from verify.catalogue import built_in
-from verify.language.comparison import at_least, at_most, less, true
+from verify.language.comparison import at_least, at_most, equal, less, true
 from verify.language.declaration import Decoy, claim
 from verify.running.runner import check
 from verify.sweeps import AllParameters
@@ -70,6 +70,43 @@ def test_a_narrow_violation_is_never_a_pass_and_its_witness_replays(false):
 def test_a_violation_that_no_sample_shows_gets_a_witness():
     found = result(lambda x: true(bool(x.beta[0] != fmpq(22, 7)), "not 22/7"))
     assert (found.verdict, found.witness["beta"]) == ("fails", "22/7")
+
+
+def every_edge_set_is_a_state(x, name="glauber-subgraph"):
+    return equal(len(x.chain(name).states), 2**x.m)
+
+
+def some_state_is_often_left(x):
+    stays = x.chain("glauber-subgraph").matrix.dense().diagonal()
+    return at_least(maximum(1 - stays), fmpq(1, 2))
+
+
+@pytest.mark.parametrize(
+    ("function", "over"),
+    [
+        (every_edge_set_is_a_state, SMALL),
+        (every_edge_set_is_a_state, replace(SMALL, lam=NO_FIELD)),
+        (some_state_is_often_left, replace(UNIFORM, lam=ANY_FIELD, edges=(1, 1, 1))),
+        (
+            lambda x: every_edge_set_is_a_state(x, "glauber-cluster"),
+            replace(SMALL, beta=Interval.of(1, None, "[)")),
+        ),
+    ],
+)
+def test_a_chain_has_its_true_states_where_a_weight_vanishes(function, over):
+    assert result(function, over).verdict == "fails"
+    inside = replace(over, beta=Interval.of(1, None), lam=Interval.of(0, 1))
+    assert result(function, inside).verdict == "holds"
+
+
+@pytest.mark.parametrize("compare", [equal, at_most])
+def test_a_random_choice_is_named_among_the_terms(compare):
+    def drawn(x):
+        share = x.random_rational(0, 1)
+        return compare(share * x.lam, x.lam if compare is at_most else x.lam * share)
+
+    assert ["one draw" in term for term in result(drawn).terms] == [True]
+    assert not result(lambda x: compare(x.lam, x.lam)).terms
 
 
 def test_a_hypothesis_is_imposed():

@@ -29,6 +29,7 @@ from verify.sweeps.hypotheses import Hypothesis, examples, first_unmet
 _SHORT = 40
 _EXAMPLES = 3
 _LEADS = 6
+_ONE_DRAW = "one draw of the check's random choices, which are not free as the parameters are"
 
 
 @dataclass(frozen=True)
@@ -181,6 +182,7 @@ def _pinnable(yielded: list[Comparison | Measurement]) -> list[Comparison]:
 def _yielded(claim: Claim, x: Case, changes: Mapping[str, Any]) -> list[Comparison | Measurement]:
     assert claim.check is not None
     x.guard_integers()
+    undrawn = x.rng.getstate() if x.is_free else None
     # Arb leaves the processor's flags set, which numpy would report. A NaN is never a pass anyway.
     # A single machine number that overflows is another matter: it may wrap around to anything.
     with np.errstate(all="ignore", over="warn"), warnings.catch_warnings():
@@ -193,7 +195,13 @@ def _yielded(claim: Claim, x: Case, changes: Mapping[str, Any]) -> list[Comparis
     for item in yielded:
         if not isinstance(item, Comparison | Measurement):
             raise TypeError(f"a check must give comparisons, such as at_most(a, b), not {item!r}")
+    if undrawn and x.rng.getstate() != undrawn:
+        return [_at_one_draw(item) if isinstance(item, Comparison) else item for item in yielded]
     return yielded
+
+
+def _at_one_draw(comparison: Comparison) -> Comparison:
+    return replace(comparison, terms="; ".join(filter(None, [comparison.terms, _ONE_DRAW])))
 
 
 def _given(returned: Any) -> Iterator[Any]:

@@ -14,6 +14,7 @@ from exact.base.errors import Undecided
 from exact.base.numbers import Number, Vector, rational, vector
 from exact.definitions.chains import Chain, Dynamics, dynamics_named
 from exact.definitions.joint import Joint
+from exact.definitions.laws import Law
 from exact.models.graph import Graph
 from exact.models.parameters import Parameters
 from exact.proving import ANY_FIELD, CONSISTENT_FIELD, FERROMAGNETIC, Interval
@@ -113,7 +114,19 @@ class FreeCase(GraphCase):
 
     @shared
     def chain(self, name: str | Dynamics) -> Chain:
-        return guarded_chain(dynamics_named(name).define(self.parameters))
+        """Asking whether each probability is 0 gives the points where one is a cell of their own.
+
+        Variables with no domain cannot answer, so such an identity is left to the prover.
+        """
+        dynamics = dynamics_named(name)
+        chain = dynamics.define(self.parameters)
+        if self._may_lose_states(dynamics.law) and not all(chain.law):
+            raise Undecided(f"{dynamics} has fewer states here than at the points nearby")
+        return guarded_chain(chain)
+
+    def _may_lose_states(self, law: Law) -> bool:
+        is_usual = self._given is None and self.region.beta == FERROMAGNETIC
+        return law.is_plain or law.uses_eta or not is_usual
 
     def gap(self, chain: str | Dynamics) -> Number:
         """The spectral gap, as an expression that the prover bounds."""

@@ -164,8 +164,13 @@ def inequalities(x: Point) -> Comparisons:
     decoys=[Decoy("inconsistent fields", on("path:4", beta=2, lam=["1/2", 2, "1/2", 2]))],
 )
 def never_open(x: ModelCase) -> Comparisons:
+    for edge in range(x.m) if x.is_free else [x.rng.randrange(x.m)]:
+        yield from _with_p_zero(x, edge)
+
+
+def _with_p_zero(x: ModelCase, edge: int) -> Comparisons:
     p, states = x.p_cluster.copy(), np.arange(2**x.m)
-    p[x.rng.randrange(x.m)] = fmpq(0)
+    p[edge] = fmpq(0)
     weights, (lower, upper) = cluster_weights(x.graph, p, x.lam), ordered_pairs(x.m)
     for e in range(x.m):
         a = _closed_form(x, e, p[e])
