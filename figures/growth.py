@@ -60,4 +60,5 @@ def curves(figure: Figure, rows: list[Row], label: str) -> Iterator[tuple[Axes, 
 
 def with_bars(axes: Axes, curve: list[Row], name: str, look: dict[str, Any]) -> None:
     """The column of that name against n, with the standard errors of the column `error`."""
-    axes.errorbar(*(column(curve, c) for c in ("n", name, "error")), elinewidth=0.6, **look)
+    n, values, errors = (column(curve, c) for c in ("n", name, "error"))
+    axes.errorbar(n, values, errors, elinewidth=0.6, **look)

@@ -13,7 +13,7 @@ import numpy as np
 
 from exact.base.numbers import Floats
 from exact.estimation.correlation import Traces
-from exact.estimation.long_run import LEAST_LENGTH, Fit, fitted
+from exact.estimation.long_run import LEAST_LENGTH, Fit, doubt_from_rare_events, fitted
 from exact.estimation.measured import Measured
 from exact.estimation.watched import Watched
 from exact.sampling.samples import TRACES
@@ -142,12 +142,13 @@ def _time(watched: Watched, runs: Sequence[_Run], index: int, fit: Fit) -> Measu
     # Covariances are divided by the whole length of a run, which shrinks them a little.
     bias = (1 + in_rows**2) / rows
     unseen = _lingering(runs, index, long_run) / (RUNS * rows * variance)
+    rare = in_rows * doubt_from_rare_events(np.array([x.counted.bin_means()[index] for x in runs]))
     # The jackknife is itself noisy, so it may not fall far below what the fit's order implies.
     noise = max(time.error, watched.stride * in_rows * fit.noise * _LEAST_NOISE)
     # Thinning can leave an error of many steps. Only a negative eigenvalue takes a time below 1/2.
     is_clipped = watched.stride > 1 and watched.dynamics.is_down_up
     value = max(time.value, 1 / 2) if is_clipped else time.value
-    return Measured(value, math.hypot(noise, watched.stride * (bias + unseen)))
+    return Measured(value, math.hypot(noise, watched.stride * (bias + unseen + rare)))
 
 
 def _unthinned(watched: Watched, in_rows: float, first_correlations: Floats) -> float:

@@ -26,6 +26,8 @@ _REACH = 3
 """In decay times of the slowest mode."""
 _AGREEMENT = 3
 """In standard errors."""
+_ORDINARY_KURTOSIS = 4
+"""That of a Gaussian is 3."""
 _BATCHES, _BATCH_CORRELATION, _FALSE_ALARM = 16, 0.22, 1e-4
 """With one exponential, that correlation of neighbouring batches is a run of 50 times its time."""
 
@@ -55,10 +57,10 @@ class Fit(NamedTuple):
         return float(self.bin_size * innovation / (1 - weights.sum()) ** 2)
 
     def slowest_decay(self) -> float:
-        """The time in which the slowest mode that does not oscillate falls by a factor e."""
+        """The time in which the slowest mode falls by a factor e, or turns by one radian."""
         roots = np.roots(np.append(1, -_weights(self.covariances.mean(axis=0))))
-        largest = roots.real[roots.imag == 0].max(initial=0)
-        return -self.bin_size / math.log(largest) if largest else 0.0
+        rates = abs(np.log(roots[roots != 0].astype(complex)))
+        return float(self.bin_size / rates.min(initial=math.inf))
 
 
 def fitted(quantities: Sequence[Floats]) -> list[Fit] | None:
@@ -77,6 +79,17 @@ def fitted(quantities: Sequence[Floats]) -> list[Fit] | None:
         reach = max(reach, _REACH * max((fit.slowest_decay() for fit in fits), default=0))
         if all(fit.order * fit.bin_size >= reach for fit in fits):
             return fits if all(map(_runs_agree, centred, fits, strict=True)) else None
+
+
+def doubt_from_rare_events(series: Floats) -> float:
+    """A further relative error of the long-run variance, if a few excursions make up much of it.
+
+    They show as heavy tails in the means of batches. Runs that met fewer than their share look both
+    faster and steadier than they are, so this is twice the error that the tails themselves imply.
+    """
+    batches = _binned(series - series.mean(), series.shape[1] // (2 * _BATCHES))
+    kurtosis = (batches**4).mean() / (batches**2).mean() ** 2
+    return 2 * math.sqrt(max(0, kurtosis - _ORDINARY_KURTOSIS) / batches.size)
 
 
 def _scales(centred: Floats) -> list[tuple[Fit, int]]:

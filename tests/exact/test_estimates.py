@@ -1,6 +1,7 @@
 """`estimate`, against exact values on small models and against emcee."""
 
 import json
+from fractions import Fraction
 
 import emcee
 import numpy as np
@@ -8,7 +9,7 @@ import pytest
 import scipy
 
 import exact
-from exact import InputError, Model, define_law, estimate
+from exact import InputError, Model, define_chain, define_law, estimate
 from exact.__main__ import app
 from exact.cli.app import run
 from exact.definitions.chains import CHAINS
@@ -147,6 +148,13 @@ def test_a_phase_that_the_runs_leave_early_and_never_revisit_is_in_the_error():
     assert (abs(scores(model, "scan", 100_000, 6, truth)) < 3).all()
 
 
+def test_rare_excursions_widen_the_error():
+    """The exact time is from the chain on the number of ones. Seed 14 meets few excursions."""
+    model = Model("complete:32", coupling=1.3 / 32, field=0.12)
+    found = times_of(model, "glauber-ising", 2 * 10**6, seed=14)
+    assert found is None or abs(found[1, 0] - 187.48) < 3 * found[1, 1]
+
+
 def test_a_stuck_chain_still_has_a_large_lower_bound():
     watched = Watched(Model("torus:6x6", beta=5), "glauber-ising", 0, 1)
     assert lower_bound(watched, 1 / 4, 0.025, 4e7) > 5000
@@ -247,6 +255,22 @@ def test_a_law_of_your_own_with_a_constant_energy():
     assert abs(time.value - (f @ g / (f @ f) - 1 / 2)) < 3 * time.error
     assert (found.autocorrelation_time["energy"], found.is_too_short) == (None, False)
     assert 1 < found.t_mix.lower <= exact.mixing_time(model, name)
+
+
+def test_a_chain_of_your_own_whose_correlations_oscillate():
+    @define_chain("counter", law="ising")
+    def counter(x, state):
+        number = (state[0] + 2 * state[1] + 4 * state[2] + 1) % 8
+        yield (number % 2, number // 2 % 2, number // 4), Fraction(3, 4)
+        yield state, Fraction(1, 4)
+
+    model = Model("empty:3", beta=1)
+    found, chain = estimate(model, counter, steps=100_000, seed=0), exact.chain(model, counter)
+    f = digits(3).sum(axis=0) - 3 / 2
+    g = np.linalg.solve(np.eye(8) - chain.matrix.dense() + chain.law, f)
+    time = found.autocorrelation_time["magnetisation"]
+    assert abs(time.value - (f @ g / (f @ f) - 1 / 2)) < 3 * time.error < 0.05
+    assert 1 < found.t_mix.lower <= chain.mixing_time()
 
 
 @pytest.mark.parametrize("bad", [{"steps": 0}, {"epsilon": 1}, {"confidence": 95}, {"seed": -1}])
