@@ -16,6 +16,10 @@ FIGURES = {
     "congestion": "The congestion of the canonical paths.",
     "influence": "The largest influences found, against the constant of Remark 5.5.",
     "cost": "The perfect sampler's work against the number of vertices.",
+    "conjecture": "Swendsen-Wang on growing graphs, against the conjectured log n.",
+    "flipping": "Bounds on the mixing time of edge flipping, against n log n.",
+    "meeting": "The time that the chains of Algorithm 1 take to meet, against n log n.",
+    "complete": "The three regimes of Swendsen-Wang on the complete graph.",
     "sample": "One perfect sample, as clusters and as spins.",
     "expander": "How well random regular graphs imitate the Curie-Weiss model.",
 }

@@ -6,6 +6,7 @@ import verify
 from exact import Model
 from figures import FIGURES, Context, make
 from figures.plots import cost, expander, influence
+from verify.claims.feng_guo_wang import section1_trends, trends
 
 
 @pytest.fixture(scope="session")
@@ -26,6 +27,8 @@ def make_small(short_run):
             patch.setattr(expander, "SWEEPS", 640)
             patch.setattr(influence, "MOVES", 60)
             patch.setattr(influence, "ETAS", influence.ETAS[2:])
+            patch.setitem(trends.REACHES, "standard", trends.REACHES["quick"])
+            patch.setitem(section1_trends.LARGEST, "standard", 64)
             return make(name, replace(Context(run=short_run), **context))
 
     return made

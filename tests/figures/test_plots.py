@@ -151,6 +151,25 @@ def test_the_influences_found_are_those_of_a_path_at_every_degree(plots):
     assert column(quarter, "bound") == pytest.approx(zetas)
 
 
+def test_the_figures_of_growth_on_a_tree_with_no_field(plots):
+    """Its edges are independent, so they meet once each is drawn, and settle in half that time."""
+    rows = (plots[name].rows for name in ("meeting", "flipping", "conjecture"))
+    meeting, flipping, sweeps = (grouped(grouped(x, "family")["tree"], "setting") for x in rows)
+    met, bounds = meeting["critical"][0], flipping["critical"][0]
+    n, m = met["n"], met["n"] - 1
+    coupons = m * sum(1 / k for k in range(1, n)) / (n * math.log(n))
+    assert met["over_n_log_n"] == pytest.approx(coupons, abs=3 * met["error"])
+    assert bounds["lower"] == pytest.approx(1 / 2, abs=3 * bounds["error"] + 0.02)
+    assert bounds["upper"] > coupons
+    # Under Swendsen-Wang an edge remembers a third of its state at each step.
+    assert column(sweeps["critical"], "over_log_n") == pytest.approx(1 / math.log(9), abs=0.08)
+
+
+def test_the_critical_complete_graph_has_its_known_symmetric_gaps(plots):
+    gaps = column(grouped(plots["complete"].rows, "c")[2], "symmetric_gap")
+    assert gaps[[0, 2]] == pytest.approx([0.5306047080, 0.4601953744])
+
+
 def test_expanders_beat_cliques_and_improve_with_the_degree(plots):
     sparse, dense = grouped(plots["expander"].rows, "order")[2]
     assert dense["high"] < sparse["low"] <= sparse["high"] < sparse["cliques"]
