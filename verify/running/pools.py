@@ -19,6 +19,8 @@ lazy import loky
 from exact.base.errors import InputError
 from exact.spectra.threads import THREAD_VARIABLES
 
+_ROOM_TO_GROW = {"LOKY_MAX_MEMORY_LEAK_SIZE": "2e9"}
+"""A worker's caches grow by some 900 MB, and loky would restart it at 300 MB."""
 PATIENCE_SECONDS = 20
 _RUNNING_PER_WORKER = 4
 _PR_SET_PDEATHSIG = 1
@@ -44,7 +46,7 @@ def processes(jobs: int | None) -> Iterator[Pool]:
         count,
         initializer=_follow_parent,
         initargs=(os.getpid(),),
-        env=dict.fromkeys((*THREAD_VARIABLES, "NUMBA_NUM_THREADS"), "1"),
+        env=dict.fromkeys((*THREAD_VARIABLES, "NUMBA_NUM_THREADS"), "1") | _ROOM_TO_GROW,
     )
     try:
         yield Pool(executor.submit, count * _RUNNING_PER_WORKER)
