@@ -192,6 +192,9 @@ def maximum(*values: Any) -> Number:
 def _extreme(side: int, given: tuple[Any, ...]) -> Number:
     values = list(given[0] if len(given) == 1 else given)
     field = next((x.field for x in values if isinstance(x, Function | Expression)), None)
+    if field is None and any(isinstance(x, arb) for x in values):
+        # Of balls that overlap, Python would pick one that need not hold the extreme.
+        return reduce(arb.min if side == BELOW else arb.max, map(arb, values))
     if field is None:
         return min(values) if side == BELOW else max(values)
     flat: list[Value] = []

@@ -355,3 +355,8 @@ def test_the_factors_are_those_of_the_matrix_at_a_point(name):
 def test_a_bad_interval_is_refused(written):
     with pytest.raises(InputError, match="interval"):
         Interval.of(*written)
+
+
+def test_the_extremes_of_balls_that_overlap_hold_every_possible_value():
+    wide = arb(1, "1e-20")
+    assert minimum(arb(1), wide).lower() < 1 < maximum(fmpq(1), wide).upper()

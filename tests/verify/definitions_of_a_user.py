@@ -21,6 +21,12 @@ def potts(x, state, q):
     return math.prod(x.beta[e] for e, (u, v) in enumerate(x.graph.edges) if state[u] == state[v])
 
 
+@exact.define_law("first-degree")
+def first_degree(x, state):
+    """It depends on which vertex comes first."""
+    return int(x.graph.degrees[0])
+
+
 @exact.define_chain("barker")
 def barker(x, state):
     for v in range(x.n):

@@ -15,6 +15,8 @@ import verify
 from exact.base import scripts
 from exact.base.errors import InputError, TooLarge
 from exact.definitions.define import install
+from verify.proofs import attempts
+from verify.proofs.problem import Problem
 
 DEFINITIONS = Path(__file__).with_name("definitions_of_a_user.py")
 EDGE = ["path:2"]
@@ -147,6 +149,34 @@ def test_what_is_not_proved_says_why(text, reason):
     found = prove(text)
     assert (found.verdict, found.certificate) == ("undecided", None)
     assert reason in found.reason
+
+
+def test_a_violation_is_not_lost_in_endless_halving(monkeypatch):
+    """At lambda = 1 the gap is 0, which no test function of the prover's shows."""
+    goals, cells = Problem.goals, []
+    monkeypatch.setattr(Problem, "goals", lambda *given: cells.append(1) or goals(*given))
+    found = prove("gap(glauber_grand) > 0 if uniform", ["complete:3"])
+    assert (found.verdict, found.witness["lambda"]) == ("refuted", "1")
+    assert len(cells) < 200
+
+
+def test_a_proof_in_many_cells_goes_on_after_the_search(monkeypatch):
+    monkeypatch.setattr(attempts, "FEW_CELLS", 1)
+    found = prove("gap(sw) >= 3/4 if beta <= 2 or lambda < 1/100")
+    assert verify.recheck(found.certificate).valid
+
+
+def test_a_proof_about_a_definition_is_for_one_numbering(defined):
+    text = "z(first_degree) == 2^n * max_degree if uniform"
+    found = prove(text, ["star:3"])
+    assert (found.verdict, found.graphs.as_numbered) == ("proved", True)
+    assert "in the order of each graph6 code" in verify.recheck(found.certificate).reason
+    assert prove(text, ["path:3"]).verdict == "refuted"
+    assert not prove("gap(sw) > 1/2").graphs.as_numbered
+
+
+def test_a_repeated_graph_counts_once():
+    assert "the 1 graph" in verify.recheck(prove("beta > 1", EDGE * 3).certificate).reason
 
 
 def test_the_search_takes_over_where_the_method_cannot():

@@ -20,6 +20,7 @@ from verify.conjectures.findings import unnamed
 from verify.conjectures.graphs import GraphStream
 from verify.language.declaration import Claim
 from verify.proofs.problem import Problem, statement_of
+from verify.proofs.result import AS_NUMBERED
 from verify.sweeps.hypotheses import first_unmet
 from verify.sweeps.model_cases import GraphCase
 
@@ -82,7 +83,7 @@ def confirm(claim: Claim, certificate: ProofCertificate) -> str:
         atlas = GraphStream(certificate.max_vertices)
         if certificate.graphs != [format_graph6(g) for g in atlas if _speaks_of(claim, g)]:
             raise Rejected(f"its graphs are not those that the statement speaks of among {atlas}")
-    if not (met := [proof for proof in certificate.proofs if proof.example is not None]):
+    if not (met := {proof.graph for proof in certificate.proofs if proof.example is not None}):
         raise Rejected("it shows no point that meets the conditions")
     for proof in certificate.proofs:
         _require_in_reach(claim, unnamed(proof.graph))
@@ -96,7 +97,8 @@ def confirm(claim: Claim, certificate: ProofCertificate) -> str:
     if certificate.checksum != certificate.due_checksum():
         raise Rejected("its checksum shows that it was edited; run prove again for the new claim")
     graphs = "the 1 graph" if len(met) == 1 else f"each of the {len(met):,} graphs"
-    return f"it holds for {domain}, on {graphs} that it lists. It says nothing of other graphs"
+    covered = f"it holds for {domain}, on {graphs} that it lists. It says nothing of other graphs"
+    return f"{covered}. {AS_NUMBERED}" if Needs.of(statement_of(claim)) else covered
 
 
 def _speaks_of(claim: Claim, graph: Graph) -> bool:

@@ -24,6 +24,8 @@ from verify.sweeps.model_cases import GraphCase
 
 FEW_VARIABLES = 2
 """With more than these, a search costs far less than a failed proof, and so goes first."""
+FEW_CELLS = 32
+"""A proof that needs more may be halving around a violation, so it waits for the search too."""
 LEADS_FOLLOWED = 3
 EXAMPLES_TRIED = 12
 
@@ -65,10 +67,11 @@ class Prover:
         try:
             problem = Problem(claim, graph)
             varying = sum(not interval.is_point for interval in problem.variables.values())
-            search_first = varying > FEW_VARIABLES
+            outcome = _in_few_cells(problem, deadline) if varying <= FEW_VARIABLES else None
+            search_first = outcome is None
             if search_first and (found := self.inspector.inspect(graph).refuted):
                 return Attempt(graph6, "refuted", example=found)
-            outcome = _outcome(problem, deadline)
+            outcome = outcome or _outcome(problem, deadline)
         except TooLarge as reason:
             everywhere = Left(
                 str(self.inspector.domain), str(OutOfReach(f"this size: {reason}")).strip()
@@ -125,9 +128,16 @@ class Prover:
         return next((Lead.at(graph, point) for point in met), None)
 
 
-def _outcome(problem: Problem, deadline: float) -> Outcome:
+def _in_few_cells(problem: Problem, deadline: float) -> Outcome | None:
+    """None if the prover needs more cells, and has work to spare for them."""
+    outcome = _outcome(problem, deadline, FEW_CELLS)
+    is_cut_short = any(region.reason == SPENT for region in outcome.left)
+    return None if is_cut_short and outcome.work <= Budget.work else outcome
+
+
+def _outcome(problem: Problem, deadline: float, cells: int = Budget.cells) -> Outcome:
     seconds = None if math.isinf(deadline) else deadline - time.time()
-    outcome = proving.prove(problem.variables, problem.goals, Budget(seconds=seconds))
+    outcome = proving.prove(problem.variables, problem.goals, Budget(cells=cells, seconds=seconds))
     if outcome.verdict == "undecided" and time.time() > deadline:
         raise TimeIsUp
     return outcome

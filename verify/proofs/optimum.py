@@ -171,7 +171,7 @@ def _result(
     work: Narrowing, domain: Domain, lower: fmpq | None, proof: ProofResult | None
 ) -> Optimum:
     objective, attempts, upper = work.objective, work.attempts or [], work.upper
-    graphs = sorted_by_state(work.stream, attempts)
+    graphs = sorted_by_state(objective.inspector, work.stream, attempts)
     reason = why_unproved(graphs, attempts)
     if graphs.refuted:
         reason = "each bound that was tried is refuted, so there may be none"

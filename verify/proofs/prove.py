@@ -73,7 +73,7 @@ def attempted(
 
 
 def concluded(inspector: Inspector, stream: GraphStream, attempts: list[Attempt]) -> ProofResult:
-    graphs = sorted_by_state(stream, attempts)
+    graphs = sorted_by_state(inspector, stream, attempts)
     result = ProofResult(
         FORMAT,
         inspector.claim.statement,
@@ -103,8 +103,12 @@ def concluded(inspector: Inspector, stream: GraphStream, attempts: list[Attempt]
     return replace(result, verdict="proved", certificate=certificate.to_json())
 
 
-def sorted_by_state(stream: GraphStream, attempts: Sequence[Attempt]) -> Graphs:
-    graphs = Graphs(str(stream), stream.is_exhausted and len(attempts) == stream.count)
+def sorted_by_state(
+    inspector: Inspector, stream: GraphStream, attempts: Sequence[Attempt]
+) -> Graphs:
+    is_complete = stream.is_exhausted and len(attempts) == stream.count
+    needs = Needs.of(statement_of(inspector.claim))
+    graphs = Graphs(str(stream), is_complete, as_numbered=needs is not None)
     listed = {"proved": graphs.proved, "refuted": graphs.refuted, "undecided": graphs.undecided}
     for attempt in attempts:
         if attempt.state in listed:

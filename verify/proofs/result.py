@@ -8,6 +8,10 @@ from verify.result import Finding
 
 FORMAT = 1
 EXIT_STATUS = {"proved": 0, "refuted": 1, "undecided": 3}
+AS_NUMBERED = (
+    "Your definitions were given the vertices and edges in the order of each graph6 code. If they "
+    "depend on that order, nothing is proved for another."
+)
 
 
 @dataclass(frozen=True)
@@ -30,6 +34,8 @@ class Graphs:
     undecided: list[str] = field(default_factory=list)
     skipped: dict[str, int] = field(default_factory=dict)
     """The number of graphs of which the statement says nothing, by the reason."""
+    as_numbered: bool = False
+    """Whether a user's definition is used, which may tell a graph from a renumbering of it."""
 
     def __len__(self) -> int:
         return len(self.proved + self.refuted + self.undecided) + sum(self.skipped.values())

@@ -6,7 +6,7 @@ from decimal import ROUND_CEILING, ROUND_FLOOR, Context, Decimal
 from fractions import Fraction
 
 from exact.models.formats.graph6 import parse_graph6
-from verify.proofs.result import Graphs, Left, Optimum, ProofResult
+from verify.proofs.result import AS_NUMBERED, Graphs, Left, Optimum, ProofResult
 from verify.views.phrases import plural
 from verify.views.search import violation_lines
 from verify.views.terminal import print_blocks
@@ -46,6 +46,8 @@ def print_optimum(optimum: Optimum, replay: str = "") -> None:
 def _print(title: str, lines: Lines, graphs: Graphs, replay: str) -> None:
     if graphs.proved:
         lines.append(("scope", "A proof covers the graphs listed, not all graphs."))
+    if graphs.proved and graphs.as_numbered:
+        lines.append(("numbering", AS_NUMBERED))
     if replay:
         lines.append(("replay", replay))
     print_blocks([(title, lines)])
