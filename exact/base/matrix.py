@@ -137,7 +137,8 @@ class Matrix:
 def sum_by(groups: Integers, values: Vector, size: int) -> Vector:
     """The sum of the values in each of `size` groups."""
     sums = filled(size, 0, like=values)
-    if len(values) > _FEW_TERMS and _are_rational(values):  # This spares adding each to 0.
+    # In groups of two or three, adding the first term to 0 is much of the work.
+    if _FEW_TERMS < len(values) <= 3 * size and _are_rational(values):
         order = np.argsort(groups, kind="stable")
         occupied, totals = _summed_runs(np.asarray(groups)[order], values[order])
         sums[occupied] = totals

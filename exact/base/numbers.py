@@ -9,6 +9,7 @@ from collections.abc import Callable
 from decimal import Context, Decimal
 from fractions import Fraction
 from functools import cached_property, lru_cache
+from itertools import count
 from typing import Any
 
 import numpy as np
@@ -100,6 +101,20 @@ def filled(shape: int | tuple[int, ...], value: int, like: Vector) -> Vector:
         array.fill(fmpq(value))
         return array
     return np.full(shape, float(value))
+
+
+def once_each(formula: Callable[..., Vector], *vectors: Vector) -> Vector:
+    """A formula that works entry by entry, evaluated once where the same objects recur.
+
+    >>> once_each(np.square, vector([fmpq(2), fmpq(3)])[[0, 1, 0]]).tolist()
+    [4, 9, 4]
+    """
+    first_of: dict[tuple[int, ...], int] = {}
+    entries = [values.tolist() for values in vectors]
+    keys = zip(*(map(id, each) for each in entries), strict=True)
+    firsts = np.fromiter(map(first_of.setdefault, keys, count()), int)
+    distinct, places = np.unique(firsts, return_inverse=True)
+    return formula(*(values[distinct] for values in vectors))[places]
 
 
 def is_zero(values: Vector) -> Flags:

@@ -52,7 +52,7 @@ class Joint:
 
     def _closed(self, e: int) -> Integers:
         keys = self.edge_sets * 2**self._graph.n + self.spins
-        return np.searchsorted(keys, keys & ~(2 ** (self._graph.n + e)))
+        return np.asarray(np.searchsorted(keys, keys & ~(2 ** (self._graph.n + e))))
 
     def redraw_edge(self, e: int) -> Matrix:
         """The up walk at edge e: open it with probability p if its ends agree."""

@@ -7,6 +7,7 @@ empty and the full set. The two have met once that pair is equal.
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import islice
 from typing import Self
 
@@ -68,7 +69,8 @@ class Meeting:
     def met(self) -> Flags:
         return np.asarray(self.images[:, 0] == self.images[:, -1])
 
-    def visits(self) -> Vector:
+    @cached_property
+    def _visits(self) -> Vector:
         """The expected number of visits to each state. Where they have met, that is its chance."""
         apart = np.flatnonzero(~self.met)
         staying = self.moves.restricted(apart, apart)
@@ -84,11 +86,11 @@ class Meeting:
         return np.where(self.met, visits @ self.moves, visits)
 
     def expected_time(self) -> fmpq:
-        return fmpq(self.visits()[~self.met].sum())
+        return fmpq(self._visits[~self.met].sum())
 
     def law(self) -> Vector:
         """The chance of meeting in each edge set."""
-        return sum_by(self.images[self.met, 0], self.visits()[self.met], self.images[0, -1] + 1)
+        return sum_by(self.images[self.met, 0], self._visits[self.met], self.images[0, -1] + 1)
 
     def still_apart(self, horizon: int) -> Vector:
         """The chance of not having met after 1, 2, ..., `horizon` steps."""

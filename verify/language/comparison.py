@@ -308,8 +308,11 @@ def _largest_ratio(lefts: Vector, rights: Vector, scale: float) -> tuple[int, fl
         logs[clear] = np.log10(lefts[clear]) - np.log10(rights[clear])
         return int(logs.argmax()), float(logs.max()) if clear.any() else None
     zero = arb(0)
-    worst, largest = 0, zero
+    worst, largest, seen = 0, zero, set()
     for i, (left, right) in enumerate(zip(lefts.tolist(), rights.tolist(), strict=True)):
+        if (pair := (id(left), id(right))) in seen:
+            continue
+        seen.add(pair)
         if (a := as_ball(left)) > zero and (b := as_ball(right)) > zero:
             ratio = (a.mid() / b.mid()).mid()
             if ratio > largest and ratio.is_finite():

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 from exact.base.progress import progress
@@ -17,6 +18,8 @@ from verify.running.workers import Workers
 from verify.sweeps.cases import Case
 
 _TOO_FEW_TO_SPREAD = 8
+_CHEAP = 3
+"""A case of this cost takes less time than the controls of many a claim."""
 _OBJECTS_BETWEEN_COLLECTIONS = 50_000
 
 
@@ -51,11 +54,14 @@ class _Task:
     """Whether the prover was used on the claim, and so must fail on its decoys."""
 
     @_collecting_rarely()
-    def run(self) -> _Answer:
+    def run(self, latest: dict[str, Judge]) -> _Answer:
+        """`latest` holds this worker's judge of its last case, in case the next is the same."""
         claims = [built_in()[c] if isinstance(c, str) else c for c in self.claims]
+        if self.case is None or self.case.key not in latest:
+            latest.clear()
         if self.case is None:
             return _Answer([], self._controls(claims[0]))
-        judge = Judge(self.seed)
+        judge = latest.setdefault(self.case.key, Judge(self.seed))
         return _Answer([judge.outcome(claim, self.case) for claim in claims], None)
 
     def _controls(self, claim: Claim) -> Controls:
@@ -74,7 +80,7 @@ def judge_all(
     plans: list[Plan], seed: int, workers: Workers, sweep: Mapping[str, Any]
 ) -> tuple[dict[tuple[Claim, str], Outcome], dict[Claim, Controls]]:
     """The outcome for each claim and key of a case, and the controls of each claim."""
-    groups = [*_sharing_a_case(plans), *(([plan.claim], None) for plan in plans)]
+    groups = _in_order(plans)
     proved = {plan.claim for plan in plans if any(case.is_free for case in plan.cases)}
     tasks = (
         _Task(
@@ -90,9 +96,8 @@ def judge_all(
     outcomes, controls = {}, {}
     with progress("Checking", len(groups)) as advance:
         own = [plan.claim for plan in plans if built_in().get(plan.claim.id) is not plan.claim]
-        answers = workers.map(
-            _Task.run, tasks, sweep=sweep, name=_Task.name, returns=_Answer, uses=own
-        )
+        run = partial(_Task.run, latest={})
+        answers = workers.map(run, tasks, sweep=sweep, name=_Task.name, returns=_Answer, uses=own)
         for (claims, case), answer in zip(groups, answers, strict=True):
             if case:
                 found = zip(claims, answer.outcomes, strict=True)
@@ -101,6 +106,20 @@ def judge_all(
                 controls[claims[0]] = answer.controls
             advance()
     return outcomes, controls
+
+
+def _in_order(plans: list[Plan]) -> list[tuple[list[Claim], Case | None]]:
+    """The claims and the case of each task. The shortest come last, so that no worker waits."""
+    groups = _sharing_a_case(plans)
+    if len(groups) <= _TOO_FEW_TO_SPREAD:  # As on a user's model.
+        groups = [(part, case) for claims, case in groups for part in _parts(claims)]
+    costly = [(claims, case) for claims, case in groups if case.cost > _CHEAP]
+    cheap = [(claims, case) for claims, case in groups if case.cost <= _CHEAP]
+    return [*costly, *(([plan.claim], None) for plan in plans), *cheap]
+
+
+def _parts(claims: list[Claim]) -> list[list[Claim]]:
+    return [claims] if len(claims) <= _TOO_FEW_TO_SPREAD else [[claim] for claim in claims]
 
 
 def _sharing_a_case(plans: list[Plan]) -> list[tuple[list[Claim], Case]]:

@@ -88,15 +88,17 @@ def poisson(x: ModelCase, late: int = 0) -> Comparisons:
 def series(x: ModelCase, shift: int = 0) -> Comparisons:
     chain = x.chain("glauber-ising")
     numbers = vector(map(fmpq, range(len(chain.law))))
+    squares = [fmpq_mat(chain.matrix.dense().tolist())]
+    for _ in range(4):
+        squares.append(squares[-1] * squares[-1])
+    powers = [vector(square.entries()).reshape(len(numbers), -1) for square in squares]
+    distances = [abs(rows - chain.law).sum(axis=1).max() / 2 for rows in powers]
     for name, f in {"the state's number": numbers, "a random f": random_function(x, x.n)}.items():
-        h = principal_solution(chain, f) + shift
-        power, partial = fmpq_mat(chain.matrix.dense().tolist()), f - chain.law @ f
-        for doublings in range(5):
-            rows = vector(power.entries()).reshape(len(f), -1)
-            distance = abs(rows - chain.law).sum(axis=1).max() / 2
+        h, partial = principal_solution(chain, f) + shift, f - chain.law @ f
+        for doublings, (rows, distance) in enumerate(zip(powers, distances, strict=True)):
             label = f"{name}, T = {2**doublings}"
             yield at_most(abs(h - partial).max(), distance * np.ptp(h), label)
-            power, partial = power * power, partial + rows @ partial
+            partial = partial + rows @ partial
 
 
 @claim(

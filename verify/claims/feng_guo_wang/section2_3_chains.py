@@ -10,10 +10,11 @@ from exact.definitions.chains import CHAINS, PAPER_CHAINS, Chain, glauber
 from verify.claims.feng_guo_wang.all_values import FREE, up_to, with_fields
 from verify.claims.feng_guo_wang.bounds import EPSILONS
 from verify.claims.feng_guo_wang.contraction import JOINT_STATES
-from verify.language.comparison import at_most, equal
+from verify.language.comparison import Comparison, at_most, equal
 from verify.language.declaration import Claim, Comparisons, Decoy, claim
 from verify.language.paper import Definition
 from verify.sweeps import EDGE_SETS, GRAND_STATES, SPINS, AllParameters, Models
+from verify.sweeps.cases import shared
 from verify.sweeps.hypotheses import HAS_EDGES
 from verify.sweeps.model_cases import ModelCase, on
 
@@ -84,16 +85,19 @@ def _adjoint_halves(x: ModelCase, name: str, field_scale: fmpq) -> Comparisons:
         yield equal(half.row_sums(), 1, f"{name}: row sums")
 
 
-def _reversibility(x: ModelCase, name: str, field_scale: fmpq) -> Comparisons:
+@shared
+def _reversibility(x: ModelCase, name: str, field_scale: fmpq) -> tuple[Comparison, ...]:
     """The matrix is the product of the two halves, and the law comes from the weights."""
     chain = x.chain(name)
     law = _weights(x, name, field_scale)[chain.states]
     flow = chain.matrix.scale_rows(law)
-    yield equal(flow, flow.T, f"{name}: detailed balance")
-    yield equal(chain.matrix.row_sums(), 1, f"{name}: row sums")
-    yield equal(flow.column_sums(), law, f"{name}: stationarity")
-    numerators = (chance.numerator for chance in chain.matrix.values)
-    yield at_most(0, min(numerators), f"{name}: no negative entry")
+    numerators = (chance.numerator for chance in chain.matrix.values.tolist())
+    return (
+        equal(flow, flow.T, f"{name}: detailed balance"),
+        equal(chain.matrix.row_sums(), 1, f"{name}: row sums"),
+        equal(flow.column_sums(), law, f"{name}: stationarity"),
+        at_most(0, min(numerators), f"{name}: no negative entry"),
+    )
 
 
 @claim(
@@ -136,7 +140,7 @@ def _one_chain(name: str, over: Models) -> Claim:
         decoys=[_OTHER_FIELD],
     )
     def one_chain(x: ModelCase, field_scale: fmpq = fmpq(1)) -> Comparisons:
-        return _reversibility(x, name, field_scale)
+        yield from _reversibility(x, name, field_scale)
 
     return one_chain
 

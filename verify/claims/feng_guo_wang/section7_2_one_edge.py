@@ -4,12 +4,13 @@ Arrays here have an entry for each configuration of the other edges.
 """
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from flint import arb, fmpq
 
 from exact.base.matrix import Matrix, sum_by
-from exact.base.numbers import Flags, Integers, Vector, vector
+from exact.base.numbers import Flags, Integers, Number, Vector, once_each, vector
 from exact.definitions.states import monochromatic, subsets
 from exact.theory.entropy import hardest_start
 from exact.theory.entropy_ratio import bridge_chance, entropy_ratio
@@ -49,7 +50,7 @@ class _Others:
 
     @property
     def alpha(self) -> Vector:
-        return np.asarray((self.X + self.Y) / (1 + self.X * self.Y))
+        return once_each(lambda X, Y: (X + Y) / (1 + X * Y), self.X, self.Y)
 
     def h(self, p: Vector | fmpq, f: Vector) -> Vector:
         one, zero = f[self.opened], f[self.closed]
@@ -207,14 +208,20 @@ def without_spins(x: ModelCase, printed: bool = False, scale: fmpq = fmpq(1)) ->
     decoys=[Decoy("0.99 α", _PATH, scale=fmpq(99, 100))],
 )
 def bridge(x: GraphCase, scale: fmpq = fmpq(1)) -> Comparisons:
+    def in_fields(p: Number, X: Vector, Y: Vector) -> Vector:
+        opening = (1 + X * Y) * p
+        return np.asarray(opening / (opening + (1 + X) * (1 + Y) * (1 - p)))
+
+    def in_alpha(p: Number, alphas: Vector) -> Vector:
+        return vector(bridge_chance(p, alpha * scale) for alpha in alphas)
+
     weights = x.weights("cluster")
     for e, p in enumerate(x.p_cluster):
         others = _others(x, e)
-        X, Y = others.X, others.Y
         chances = weights[others.opened] / (weights[others.opened] + weights[others.closed])
         forms = {
-            "in X and Y": (1 + X * Y) * p / ((1 + X * Y) * p + (1 + X) * (1 + Y) * (1 - p)),
-            "in alpha": vector(bridge_chance(p, alpha * scale) for alpha in others.alpha),
+            "in X and Y": once_each(partial(in_fields, p), others.X, others.Y),
+            "in alpha": once_each(partial(in_alpha, p), others.alpha),
         }
         for label, form in forms.items():
             yield equal(chances, np.where(others.connected, p, form), f"{label}, edge {e}")
