@@ -74,6 +74,14 @@ def test_the_settling_time_of_independent_edges():
     assert abs(found.value - m * math.log(m) / 2) < 3 * found.error < 0.06 * found.value
 
 
+def test_the_error_of_a_settling_time_is_its_spread_even_with_few_runs():
+    model = Model("torus:32x32", beta=2.414)
+    found = (settling_time(Watched(model, "sw-cluster", seed, 1), 12) for seed in range(60))
+    values, errors = np.array(list(found)).T
+    assert 0.7 < errors.mean() / values.std() < 1.4
+    assert (abs(values - values.mean()) < 3 * errors).mean() >= 0.95
+
+
 @pytest.mark.parametrize("chain", ["sw-cluster", "glauber-cluster"])
 def test_the_settling_time_is_below_the_mixing_time(chain):
     model = Model("grid:2x3", beta=3, lam=0.9)

@@ -51,9 +51,9 @@ def _last_slope(times: Mapping[int, Measured]) -> str:
     over=GrowingGraphs(),
     untestable=_NO_VERDICT,
     pins=[
-        Pin(_TORUS, "0.78908", "0.03559"),
-        Pin(_REGULAR, "0.81556", "0.17340"),
-        Pin(_TREE, "0.37423", "0.04789"),
+        Pin(_TORUS, "0.78908", "0.05164"),
+        Pin(_REGULAR, "0.81556", "0.07225"),
+        Pin(_TREE, "0.37423", "0.02921"),
     ],
 )
 def swendsen_wang_trend(x: Series) -> Comparisons:
@@ -75,9 +75,9 @@ def swendsen_wang_trend(x: Series) -> Comparisons:
     over=GrowingGraphs(),
     untestable=_NO_VERDICT,
     pins=[
-        Pin(_TORUS, "1.62068", "0.14040"),
-        Pin(_REGULAR, "1.12260", "0.17270"),
-        Pin(_TREE, "0.52315", "0.01295"),
+        Pin(_TORUS, "1.62068", "0.13636"),
+        Pin(_REGULAR, "1.12260", "0.10041"),
+        Pin(_TREE, "0.52315", "0.04687"),
     ],
 )
 def edge_flipping_trend(x: Series) -> Comparisons:
