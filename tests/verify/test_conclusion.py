@@ -110,6 +110,36 @@ def test_the_tree_has_each_statement_once_and_leads_to_the_weakest_first():
     assert "link is Lemma 2: sampled, and loose by 10^5" in said(*claims[:3], result("eq-4"))
 
 
+def test_a_branch_is_drawn_again_only_on_the_way_to_a_weakest_link():
+    claims = [
+        result("thm-1", uses=["lemma-2", "lemma-3"]),
+        result("lemma-2", uses=["eq-4"]),
+        result("lemma-3", uses=["eq-5"]),
+        result("eq-4", "vacuous"),
+        result("eq-5"),
+    ]
+    drawn = Support(run_of(*claims), claims[0]).drawn(above=[claim.id for claim in claims[1:]])
+    assert drawn.splitlines()[1:] == [
+        "├ Lemma 2    sampled",
+        "│ └ (4)   >> vacuous",
+        "└ Lemma 3    sampled; see above",
+    ]
+
+
+def test_the_weakest_link_hides_nothing_else_that_is_untested():
+    theorem = result("thm-1", uses=["eq-2", "eq-3", "eq-4"])
+    found = said(theorem, result("eq-2", "untestable"), result("eq-3", "vacuous"), result("eq-4"))
+    assert found.endswith("The weakest link is (2): unchecked. Also untested: (3).")
+
+
+def test_a_statement_shows_its_source_and_an_erratum_found_by_reading():
+    read = Note("Theorem 1", "Too fast.", "n", "n^2", "wrong statement", about="thm-1/time")
+    theorem = result("thm-1", cited="C, for no field only")
+    run = run_of(theorem, paper=Paper(PAPER.name, "", notes=[read]))
+    remarks = Support(run, theorem).root.remarks
+    assert remarks == ["cited from C, for no field only", "1 formula corrected"]
+
+
 def test_errata_are_merged_and_ranked():
     def erratum(id, grade, slip=""):
         found = ErratumResult(grade, id, "x", f"{slip or id} is wrong.", "No harm.", "y", [], slip)

@@ -19,7 +19,12 @@ from verify.catalogue import built_in
 from verify.claims.feng_guo_wang import section1_trends, trends
 from verify.claims.feng_guo_wang.trends import FAMILIES, REACHES, Series, meetings
 
-IDS = ["thm-1.2/growth", "thm-6.3/growth", "thm-1.3/growth", "intro/asymptotics/complete-graph"]
+IDS = [
+    "thm-1.2/growth",
+    "thm-6.3/bounded-degree/growth",
+    "thm-1.3/growth",
+    "intro/asymptotics/complete-graph",
+]
 
 
 def test_a_trend_is_measured_and_pinned_and_decides_nothing():

@@ -9,7 +9,7 @@ from verify.result import ClaimResult, Run
 from verify.views import phrases
 from verify.views.errata import entries
 from verify.views.phrases import plural
-from verify.views.support import Mark, Support, telling
+from verify.views.support import UNTESTED, Mark, Support, telling
 
 _MOST_NAMED = 3
 
@@ -62,7 +62,7 @@ def rests_on(support: Support) -> str:
         return ""
     counts = ", ".join(f"{count} {mark.words}" for mark, count in support.counts.items())
     text = f"It rests on {plural(len(support.used), 'statement')}: {counts}."
-    return f"{text} {weakest_link(support)}".strip()
+    return " ".join(filter(None, [text, weakest_link(support), _also_untested(support)]))
 
 
 def weakest_link(support: Support) -> str:
@@ -98,6 +98,12 @@ def overview(run: Run, paper: Paper) -> str:
     if remarks := sum(claim.verdict is Verdict.ASYMPTOTIC for claim in claims):
         parts.append(f"{plural(remarks, 'remark')} on large graphs can fail on a small one.")
     return " ".join(parts)
+
+
+def _also_untested(support: Support) -> str:
+    """One unchecked statement must not hide a whole branch that is vacuous."""
+    names = [x.name for x in support.used if x.mark in UNTESTED and not support.is_weakest(x)]
+    return f"Also untested: {_listed(names)}." if names else ""
 
 
 def _fared(claim: ClaimResult) -> str:

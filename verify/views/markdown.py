@@ -13,7 +13,7 @@ from verify.views.changes import marked
 from verify.views.equations import Equation, equations
 from verify.views.errata import FORMS, Entry, entries, notes
 from verify.views.markup import block, bullets, code, folded, math, prose, small, table, text
-from verify.views.support import OUR_READING, Mark
+from verify.views.support import OUR_READING, Mark, Support
 
 _HEADINGS = ("Statement", "Verdict", "Evidence and coverage", "Worst ratio")
 _CHANGED = r"{\color{red}\boxed{%s}}"
@@ -58,16 +58,20 @@ def _supports(run: Run) -> Iterator[str]:
     yield "## What each theorem rests on"
     yield f"{OUR_READING} `>>` points at the weakest links."
     for index, (name, mains) in enumerate(found.items()):
-        trees = "\n\n".join(
-            f"**{text(main.root.name)}.** {prose(main.claim.statement)}\n\n"
-            + block(main.drawn(), "text")
-            for main in mains
-        )
+        trees = "\n\n".join(_trees(mains))
         yield folded(escape(name), trees) if index else trees
     marks = {
         link.mark for mains in found.values() for main in mains for link in main.links.values()
     }
     yield bullets(f"*{mark.words}*: {mark.meaning}" for mark in Mark if mark in marks)
+
+
+def _trees(mains: list[Support]) -> Iterator[str]:
+    above: set[str] = set()
+    for main in mains:
+        yield f"**{text(main.root.name)}.** {prose(main.claim.statement)}"
+        yield block(main.drawn(above), "text")
+        above.update(main.links)
 
 
 def _errata(run: Run) -> Iterator[str]:
@@ -210,4 +214,5 @@ def _rerunning(run: Run) -> Iterator[str]:
 def _limits(run: Run) -> Iterator[str]:
     yield "## What the evidence does not show"
     yield bullets(phrases.LIMITS)
-    yield table(("Evidence", "Meaning"), ((f"`{kind}`", said) for kind, said in MEANINGS.items()))
+    meanings = ((f"`{kind}`", said) for kind, said in MEANINGS.items())
+    yield folded("The kinds of evidence", table(("Evidence", "Meaning"), meanings))

@@ -2,14 +2,15 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from enum import Enum
 from functools import cached_property
 
-from verify.language.names import title
+from verify.language.names import lineage, title
 from verify.language.verdicts import Evidence, Verdict
 from verify.result import ClaimResult, Run
+from verify.views.errata import notes
 from verify.views.phrases import plural
 
 OUR_READING = (
@@ -44,6 +45,8 @@ class Mark(Enum):
         return list(Mark).index(self)
 
 
+UNTESTED = (Mark.TREND, Mark.VACUOUS, Mark.UNCHECKED, Mark.CITED)
+
 _FOR_ALL_VALUES = {"derived": Mark.DERIVED, "symbolic": Mark.PROVED, "parametric": Mark.PARAMETRIC}
 
 
@@ -55,6 +58,7 @@ class Link:
     name: str
     claim: ClaimResult | None
     steps: list[ClaimResult]
+    errata_by_reading: int
 
     @property
     def uses(self) -> list[str]:
@@ -99,11 +103,12 @@ class Link:
         is_tested = mark.weakness <= Mark.SAMPLED.weakness
         in_doubles = telling(claim, Evidence.NUMERIC) == claim.instances - claim.vacuous_instances
         errata = sum(each.verdict is Verdict.ERRATUM for each in (claim, *self.steps))
+        errata += self.errata_by_reading
         said = {
             "vacuous": claim.verdict is Verdict.VACUOUS and mark is not Mark.VACUOUS,
             f"loose by 10^{self.looseness}": self.is_loose,
             "in floating point": is_tested and in_doubles,
-            "cited": bool(claim.cited) and mark is not Mark.CITED,
+            f"cited from {claim.cited}": bool(claim.cited),
             f"{plural(errata, 'formula')} corrected": errata > 0,
         }
         return [text for text, applies in said.items() if applies]
@@ -134,11 +139,13 @@ class Support:
         paper, results = run.paper_of(claim), {each.id: each for each in run.claims}
         self.links: dict[str, Link] = {}
         self._first_user: dict[str, str] = {claim.id: ""}
+        read = [note.about for note in notes(run, paper) if note.printed] if paper else []
         waiting = [claim.id]
         for id in waiting:
             steps = [each for each in run.claims if each.id.startswith(f"{id}/")]
             name = title(id, paper.prefix if paper else "")
-            self.links[id] = Link(id, name, results.get(id), steps)
+            by_reading = sum(id in lineage(about) for about in read)
+            self.links[id] = Link(id, name, results.get(id), steps, by_reading)
             for used in self.links[id].uses:
                 if used not in self._first_user:
                     self._first_user[used] = id
@@ -176,22 +183,37 @@ class Support:
         children = sorted((self._branch(self.links[id]) for id in own), key=lambda b: -b.weakness)
         return Branch(link, children, [self.links[id] for id in link.uses if id not in own])
 
-    def drawn(self) -> str:
-        """The tree in plain text, a line for each statement."""
-        rows = list(_rows(self.tree, "", ""))
+    def drawn(self, above: Collection[str] = ()) -> str:
+        """The tree in plain text, a line for each statement.
+
+        `above` has the ids in earlier trees. What they use is drawn again only on the way to a
+        weakest link.
+        """
+        stumps = {id for id in above if id in self.links and self._can_be_cut(self.links[id])}
+        rows = list(_rows(self.tree, "", "", stumps))
         width = max(len(label) for label, _ in rows)
         lines = []
         for label, branch in rows:
             link = branch.link
             also = [f"also uses {', '.join(x.name for x in branch.also)}"] * bool(branch.also)
+            if link.id in stumps:
+                also = ["see above"]
             pointer = ">>" if self.is_weakest(link) else "  "
-            notes = "; ".join([link.mark.words, *link.remarks, *also])
-            lines.append(f"{label:{width}} {pointer} {notes}")
+            said = "; ".join([link.mark.words, *link.remarks, *also])
+            lines.append(f"{label:{width}} {pointer} {said}")
         return "\n".join(lines)
 
+    def _can_be_cut(self, link: Link) -> bool:
+        _, *under = _rows(self._branch(link), "", "", ())
+        return bool(under) and not any(self.is_weakest(branch.link) for _, branch in under)
 
-def _rows(branch: Branch, stem: str, indent: str) -> Iterator[tuple[str, Branch]]:
+
+def _rows(
+    branch: Branch, stem: str, indent: str, stumps: Collection[str]
+) -> Iterator[tuple[str, Branch]]:
     yield stem + branch.link.name, branch
+    if branch.link.id in stumps:
+        return
     for child in branch.children:
         fork, trunk = ("└ ", "  ") if child is branch.children[-1] else ("├ ", "│ ")
-        yield from _rows(child, indent + fork, indent + trunk)
+        yield from _rows(child, indent + fork, indent + trunk, stumps)

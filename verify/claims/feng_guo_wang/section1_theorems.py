@@ -54,7 +54,7 @@ def _mixes_by_its_gap(x: ModelCase) -> Comparisons:
     r"T_{\rm mix}(P_{\rm SW}^{\rm wrc},\varepsilon) \le 40\cdot\frac{10^4N^4m^2}"
     r"{\min\{p_{\min}/2,1-p_{\max}\}}\log\frac1{\varepsilon^2\pi_{\min}}",
     where="Section 1",
-    uses=["thm-6.3", "lemma-7.1", "prop-2.4", "eq-8", "eq-15"],
+    uses=["thm-6.3", "lemma-7.1", "prop-2.4", "data-processing", "eq-8", "eq-15"],
     over=(UNIFORM, Models(limit=2**12)),
     assumes=[HAS_EDGES],
     pins=[

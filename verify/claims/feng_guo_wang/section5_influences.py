@@ -184,6 +184,7 @@ def same_influences(x: ModelCase, law: str = "subgraph") -> Comparisons:
     f"The subgraph world is spectrally independent, with Remark 5.5's constant. {TRIED}",
     r"\|\Psi^\tau_{\rm sg}\|_\infty \le 8\Delta^2/\eta_{\min}^2",
     where="Section 5",
+    uses=["remark-5.5"],
     cited="Chen, Liu and Vigoda",
     over=[SUBGRAPH_SWEEP, LongGraphs(SUBGRAPH_SWEEP)],
     assumes=[DEGREE_THREE, FIELD_EVERYWHERE],
@@ -205,7 +206,7 @@ def subgraph_spectral_independence(x: ModelCase, share: fmpq = fmpq(1)) -> Compa
     r"\|\Psi^\tau_{\rm sg}\|_\infty \le \zeta = 8\Bigl(\frac{r+1}{r-1}\Bigr)^2,\quad"
     r" r = \Bigl(\frac{1+\eta_{\min}}{1-\eta_{\min}}\Bigr)^{1/\Delta}",
     where="Section 5",
-    cited="Chen, Liu and Vigoda, for even fields only",
+    cited="Chen, Liu and Vigoda, for a uniform field only",
     over=[SUBGRAPH_SWEEP, LongGraphs(SUBGRAPH_SWEEP)],
     assumes=[DEGREE_THREE, FIELD_EVERYWHERE],
     constant=Constant(8, "large"),

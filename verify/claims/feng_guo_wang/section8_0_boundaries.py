@@ -22,7 +22,7 @@ NOTES = [
         printed=r"C_2(\Delta,\delta,p_{\min},p_{\max})\,n\log^2n",
         corrected=r"C_2(\Delta,\delta,p_{\min},p_{\max})\,n^2\log^2n",
         grade="wrong statement",
-        about="thm-8.1",
+        about="thm-8.1/bounded-degree",
     ),
     Note(
         "After Theorem 8.1",

@@ -70,7 +70,8 @@ class _Narrow(Sweep):
 @claim(
     "thm-1.3",
     "Algorithm 1 followed by (11) returns exactly the Ising law, after O(N⁴m³ log n) steps on "
-    "average. The factor in C₁ is ours. What a step costs is not checked.",
+    "average. The factor in C₁ is ours. Neither the cost of a step nor the second bound, for "
+    "bounded degree, is checked here.",
     r"{\rm output}\sim\pi_{\rm Ising},\quad \mathbb E[{\rm steps}] \le C_1N^4m^3\log n,\quad"
     r" C_1 = 3\cdot10^6B\log2B,\quad B = \beta_{\max}+\frac{\beta_{\min}}{\beta_{\min}-1}",
     where="Section 1",

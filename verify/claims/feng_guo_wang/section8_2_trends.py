@@ -68,7 +68,7 @@ def swendsen_wang_trend(x: Series) -> Comparisons:
 
 
 @claim(
-    "thm-6.3/growth",
+    "thm-6.3/bounded-degree/growth",
     "With bounded degree and fields away from 1, edge flipping mixes in O(n log n) steps. Its "
     "mixing time lies above its settling time, and below the time by which three in four pairs of "
     "coupled runs have met.",
