@@ -3,6 +3,9 @@ from hypothesis import HealthCheck, settings
 
 from exact.definitions.define import install, users_definitions
 
+# Importing it for doctests would define its chains for every test.
+collect_ignore = ["verify/definitions_of_a_user.py"]
+
 settings.register_profile(
     "seeded",
     derandomize=True,

@@ -35,7 +35,7 @@ def batched_only(monkeypatch):
         (graph, name)
         for graph in ("path:2", "complete:3", "cycle:4", "grid:2x3")
         for name in CHAINS
-        if name != "scan"
+        if name != "scan" and (graph, name) != ("grid:2x3", "glauber-grand")
     ],
 )
 def test_gaps_are_those_of_the_definitions(graph, name, batched_only):

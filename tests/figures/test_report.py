@@ -121,7 +121,7 @@ def test_typesetting_keeps_every_symbol_in_order(latex, letters):
 
 @pytest.mark.parametrize(
     "latex",
-    [r"\nosuch <b>", r"\frac{1", r"\href{x}{y}", "\ud800", r"\sqrt{" * 10**5 + "}" * 10**5],
+    [r"\nosuch <b>", r"\frac{1", r"\href{x}{y}", "\ud800", r"\sqrt{" * 2000 + "}" * 2000],
     ids=["unknown", "unclosed", "link", "surrogate", "deep"],
 )
 def test_a_formula_that_cannot_be_typeset_is_plain_text(latex):

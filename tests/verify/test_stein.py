@@ -31,7 +31,8 @@ def test_every_claim_has_cases_and_only_rigorous_evidence(run):
         "stein/moments": "untestable",
         "stein/phase-transition": "untestable",
     }
-    assert {kind for claim in run.claims for kind in claim.evidence} == {"exact", "certified"}
+    kinds = {kind for claim in run.claims for kind in claim.evidence}
+    assert kinds == {"exact", "certified", "symbolic", "parametric"}
     assert run["stein/moments"].measurements
     assert 0.49 < run["stein/thm-4.2"].worst_ratio < 0.5
 
