@@ -35,7 +35,8 @@ def batched_only(monkeypatch):
         (graph, name)
         for graph in ("path:2", "complete:3", "cycle:4", "grid:2x3")
         for name in CHAINS
-        if name != "scan" and (graph, name) != ("grid:2x3", "glauber-grand")
+        if name != "scan"
+        if (graph, name) != ("grid:2x3", "glauber-grand")  # It is past the batched methods.
     ],
 )
 def test_gaps_are_those_of_the_definitions(graph, name, batched_only):
