@@ -47,6 +47,26 @@ def without_edge(graph: Graph, edge: int) -> Graph:
     return Graph(graph.labels, np.delete(graph.edges, edge, axis=0))
 
 
+def changed(
+    x: Any,
+    changes: tuple[Term, ...],
+    bound: Mapping[str, Any],
+    number: Callable[[Term, Mapping[str, Any]], Any],
+) -> tuple[Graph, list[Any], list[Any]]:
+    """The graph, betas and lambdas of x after the changes, in the arithmetic of `number`."""
+    graph, values = x.graph, {"beta": list(x.beta), "lambda": list(x.lam)}
+    for change in changes:
+        if change.operator == "without":
+            graph = without_edge(graph, edge := bound[f"edge {change.value}"])
+            del values["beta"][edge]
+            continue
+        name = change.operator.removeprefix("set ")
+        values[name] = [number(change.operands[0], {**bound, name: own}) for own in values[name]]
+    if any(value <= 0 for value in (*values["beta"], *values["lambda"])):
+        raise Undefined("it makes a parameter that is not positive")
+    return graph, values["beta"], values["lambda"]
+
+
 @dataclass(frozen=True)
 class Evaluation:
     x: Any
@@ -122,18 +142,11 @@ class Evaluation:
             raise Undefined(reason) from None
 
     def _changed(self, changes: tuple[Term, ...]) -> Any:
-        graph, values = self.x.graph, {"beta": list(self.x.beta), "lambda": list(self.x.lam)}
-        for change in changes:
-            if change.operator == "without":
-                graph = without_edge(graph, edge := self.bound[f"edge {change.value}"])
-                del values["beta"][edge]
-                continue
-            name = change.operator.removeprefix("set ")
-            sites = (replace(self, bound={**self.bound, name: own}) for own in values[name])
-            values[name] = [site.number(change.operands[0]) for site in sites]
-        if any(value <= 0 for value in (*values["beta"], *values["lambda"])):
-            raise Undefined("it makes a parameter that is not positive")
-        return self.x.varied(graph=graph, beta=values["beta"], lam=values["lambda"])
+        def number(term: Term, bound: Mapping[str, Any]) -> Number:
+            return replace(self, bound=bound).number(term)
+
+        graph, beta, lam = changed(self.x, changes, self.bound, number)
+        return self.x.varied(graph=graph, beta=beta, lam=lam)
 
 
 def _decided_by(decisive: bool, answers: Iterable[bool | None]) -> bool | None:

@@ -21,13 +21,7 @@ from exact.proving import Function
 from exact.proving.expressions import Value, lifted
 from exact.theory.influence import Pinnings
 from verify.conjectures.quantities import QUANTITIES
-from verify.conjectures.rigorous import (
-    ARITHMETIC,
-    Evaluation,
-    Undefined,
-    subject_on,
-    without_edge,
-)
+from verify.conjectures.rigorous import ARITHMETIC, Evaluation, Undefined, changed, subject_on
 from verify.conjectures.terms import PARAMETERS, Term
 from verify.sweeps.model_cases import GraphCase
 
@@ -109,18 +103,11 @@ class OnCell:
             raise OutOfReach(f"this definition: {str(error).splitlines()[0]}") from None
 
     def _changed(self, changes: tuple[Term, ...]) -> Parameters:
-        graph, values = self.x.graph, {"beta": list(self.x.beta), "lambda": list(self.x.lam)}
-        for change in changes:
-            if change.operator == "without":
-                graph = without_edge(graph, edge := self.bound[f"edge {change.value}"])
-                del values["beta"][edge]
-                continue
-            name = change.operator.removeprefix("set ")
-            sites = (replace(self, bound={**self.bound, name: own}) for own in values[name])
-            values[name] = [site._rational(change.operands[0]) for site in sites]
-        if any(value <= 0 for value in (*values["beta"], *values["lambda"])):
-            raise Undefined("it makes a parameter that is not positive")
-        return Parameters.of(graph, vector(values["beta"]), vector(values["lambda"]))
+        def number(term: Term, bound: Mapping[str, Any]) -> Function:
+            return replace(self, bound=bound)._rational(term)
+
+        graph, beta, lam = changed(self.x, changes, self.bound, number)
+        return Parameters.of(graph, vector(beta), vector(lam))
 
     def _rational(self, term: Term) -> Function:
         if not isinstance(value := self.number(term), Function):
