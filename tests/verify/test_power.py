@@ -26,8 +26,8 @@ FAULTS = {
     ),
     "odd vertices": (
         "definitions/states.py",
-        "parity[ends] ^= present",
-        "parity[ends] |= present",
+        "parity[u] ^= present",
+        "parity[u] |= present",
         "lemma-3.4",
     ),
     "grand weight": (
