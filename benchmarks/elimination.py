@@ -60,7 +60,7 @@ _DRAWN = {
 def ours(solve, name: str) -> Side:
     def prepare():
         solve(uneven("grid:16x16"))
-        solve(uneven("cubic/150/0"))
+        _good_order(uneven("cubic/150/0"))  # Solving it too would set the peak of memory.
         return partial(solve, uneven(name))
 
     return prepare
