@@ -8,4 +8,5 @@ is the number of entries in all its tables.
 steps of `tree`. `arrays` runs the steps in numpy, in any arithmetic; `arena` runs them in compiled
 `kernels`, to which `passes` adds those for variances and samples. `method` chooses between the two
 for `partition`, `marginals`, `moments` and `draws`. `observables` is built on these.
+`switches` says when a loop has become worth compiling.
 """

@@ -1,115 +1,118 @@
 """Improve an order by simulated annealing on its elimination tree.
 
-A move lets a vertex v change places with its parent p. Then v inherits the separator of p, and p
-keeps only those children of v that touch it, so one separator alone is new. Sets are rows of bits.
+A move lets the vertex v of a node change places with the vertex p of its parent. The parent keeps
+its separator, and the node gets those children of either that touch p, so one separator alone is
+new. Sets of vertices are rows of bits.
 """
 
 from typing import Any
 
 import numpy as np
-from numba.extending import intrinsic
 
-from exact.base.compiler import cached
-from exact.base.numbers import Integers
-from exact.elimination.tree import NONE
+from exact.base.numbers import Floats, Integers, Vector
+from exact.elimination.extended import bit_count
+from exact.elimination.kernels import kernel, part
 
-HOT, COLD = 0.4, 0.05
-MOVE_EFFORT, CHILD_EFFORT = 80, 10  # in table entries
+HOT, COLD = 0.55, 0.12
+CHILD_EFFORT = 60  # in table entries
+STAGES = 32
+_TOLERANCES = 2**11
+_ONE = np.uint64(1)
 
 
-@cached()
 def anneal(
-    edges: Integers,
-    start: Integers,
-    members: Integers,
-    effort: int,
-    random: np.random.Generator,
+    edges: Integers, start: Integers, members: Integers, effort: int, random: np.random.Generator
 ) -> Integers:
     """A new order, from a graph numbered in the order of elimination and its separators."""
-    n = len(start) - 1
-    words = (n + 63) // 64
-    neighbours, separator = np.zeros((n, words), np.int64), np.zeros((n, words), np.int64)
-    for e in range(len(edges)):
-        for end in range(2):
-            other = edges[e, 1 - end]
-            neighbours[edges[e, end], other >> 6] |= 1 << (other & 63)
-    # Vertex n stands above the roots.
-    parent, first_child, sibling = np.full(n, n), np.full(n + 1, NONE), np.full(n, NONE)
-    width = start[1:] - start[:-1]
+    n, width = len(start) - 1, np.diff(start)
+    neighbours = _bit_rows(n, edges.ravel(), edges[:, ::-1].ravel())
+    separator = _bit_rows(n, np.repeat(np.arange(n), width), members)
+    # Node n stands above the roots, and ends each list of children. Unsigned indices are faster.
+    parent = np.where(width > 0, np.append(members, n)[start[:-1]], n).astype(np.uint32)
+    first_child, sibling = np.full((2, n + 1), n, np.uint32)
+    for node, above in enumerate(parent.tolist()):
+        sibling[node], first_child[above] = first_child[above], node
+    vertex = np.arange(n, dtype=np.uint32)
+    tree = vertex, parent, first_child, sibling, separator, 2.0**width
+    scratch = np.empty(n, np.uint32), np.empty(separator.shape[1], np.uint64)
+    noise = random.standard_exponential(_TOLERANCES)
+    for temperature in np.geomspace(HOT, COLD, STAGES):
+        _move(neighbours, *tree, *scratch, 2 ** (temperature * noise), effort // STAGES)
+    downward = [n]
+    for node in downward:
+        child = first_child[node]
+        while child != n:
+            downward.append(child)
+            child = sibling[child]
+    return vertex[downward[:0:-1]]
 
-    def adopt(above: int, child: int) -> None:
-        parent[child], sibling[child], first_child[above] = above, first_child[above], child
 
-    def disown(child: int) -> None:
-        before = first_child[parent[child]]
-        if before == child:
-            first_child[parent[child]] = sibling[child]
-        else:
-            while sibling[before] != child:
-                before = sibling[before]
-            sibling[before] = sibling[child]
+def _bit_rows(n: int, rows: Integers, members: Integers) -> Vector:
+    sets = np.zeros((n, (n + 63) // 64), np.int64)
+    np.bitwise_or.at(sets, (rows, members >> 6), 1 << (members & 63))
+    return sets.view(np.uint64)
 
-    def touches(child: int, v: int) -> bool:
-        return bool((separator[child, v >> 6] >> (v & 63)) & 1)
 
-    for v in range(n):
-        for i in range(start[v], start[v + 1]):
-            separator[v, members[i] >> 6] |= 1 << (members[i] & 63)
-        adopt(members[start[v]] if width[v] else n, v)
+@part  # type: ignore[untyped-decorator]
+def _work(entries: float, children: Any) -> float:
+    """A step takes two tables, so a third child brings another step, which merges."""
+    return entries * (1 + (children > 2))
 
-    new = np.empty(words, np.int64)
-    spent = 0
-    while spent < effort:
-        temperature = HOT * (COLD / HOT) ** (spent / effort)
-        spent += n * MOVE_EFFORT
-        for _ in range(n):
-            v = int(n * random.random())
-            p = parent[v]
-            if p == n:
+
+@kernel  # type: ignore[untyped-decorator]
+def _move(
+    neighbours: Vector,
+    vertex: Vector,
+    parent: Vector,
+    first_child: Vector,
+    sibling: Vector,
+    separator: Vector,
+    entries: Floats,
+    children: Vector,
+    new: Vector,
+    tolerances: Floats,
+    effort: int,
+) -> None:
+    """Try each node in turn. A move may multiply the work of its two nodes by a tolerance."""
+    n, tried = len(vertex), 0
+    while effort > 0:
+        for node in range(np.uint64(n)):
+            up = parent[node]
+            if up == n:
                 continue
-            for i in range(words):
-                new[i] = neighbours[p, i]
-            for above in (p, v):
+            v, p = vertex[node], vertex[up]
+            word, shift = p >> np.uint32(6), p & np.uint32(63)
+            count = np.uint64(0)
+            for above in (up, np.uint32(node)):
+                siblings = count  # On the second turn, those of the node.
                 child = first_child[above]
-                while child != NONE:
-                    spent += CHILD_EFFORT
-                    if child != v and touches(child, p):
-                        for i in range(words):
-                            new[i] |= separator[child, i]
+                while child != n:
+                    children[count] = child
+                    count += np.uint64(child != node)
                     child = sibling[child]
-            new_width = 1
-            for i in range(words):
-                new[i] &= separator[p, i]
-                new_width += _bit_count(new[i])
-            if new_width > width[v]:
-                kept = 2.0 ** width[p]
-                rise = np.log2((kept + 2.0**new_width) / (kept + 2.0 ** width[v]))
-                if rise > temperature * random.standard_exponential():
-                    continue
-            new[v >> 6] |= 1 << (v & 63)
-            for i in range(words):
-                separator[v, i], separator[p, i] = separator[p, i], new[i]
-            width[v], width[p] = width[p], new_width
-            disown(v)
-            disown(p)
-            adopt(parent[p], v)
-            child = first_child[v]
-            while child != NONE:
-                following = sibling[child]
-                if touches(child, p):
-                    disown(child)
-                    adopt(p, child)
-                child = following
-            adopt(v, p)
-
-    downward, count = np.full(n + 1, n), 1
-    for i in range(n + 1):
-        child = first_child[downward[i]]
-        while child != NONE:
-            downward[count], count, child = child, count + 1, sibling[child]
-    return downward[:0:-1].copy()
-
-
-@intrinsic  # type: ignore[untyped-decorator]
-def _bit_count(_context: Any, word: Any) -> Any:
-    return word(word), lambda _context, builder, _signature, arguments: builder.ctpop(*arguments)
+            effort -= CHILD_EFFORT * (np.int64(count) + 1)
+            touching = np.uint64(0)
+            for k in range(count):
+                touching += (separator[children[k], word] >> shift) & _ONE
+            size = np.uint64(2)
+            for i in range(np.uint64(len(new))):
+                bits = neighbours[p, i]
+                for k in range(count):
+                    child = children[k]
+                    bits |= separator[child, i] * ((separator[child, word] >> shift) & _ONE)
+                new[i] = bits & separator[up, i]
+                size <<= bit_count(new[i])
+            before = _work(entries[up], siblings + _ONE) + _work(entries[node], count - siblings)
+            after = _work(entries[up], count - touching + _ONE) + _work(np.float64(size), touching)
+            tried += 1
+            if after > before * tolerances[tried % _TOLERANCES]:
+                continue
+            for i in range(np.uint64(len(new))):
+                separator[node, i] = new[i]
+            separator[node, v >> np.uint32(6)] |= _ONE << (v & np.uint32(63))
+            vertex[node], vertex[up], entries[node] = p, v, size
+            first_child[up], first_child[node], sibling[node] = node, n, n
+            for k in range(count):
+                child = children[k]
+                owner = np.uint32(node) if (separator[child, word] >> shift) & _ONE else up
+                parent[child], sibling[child], first_child[owner] = owner, first_child[owner], child

@@ -14,7 +14,7 @@ import numpy as np
 from exact.base.errors import require_size
 from exact.base.numbers import Floats, Integers, Vector
 from exact.base.progress import progress
-from exact.elimination import kernels
+from exact.elimination import kernels, switches
 from exact.elimination.plan import EliminationPlan
 
 MAX_MEGABYTES = 8_000
@@ -61,7 +61,7 @@ class Arena:
         self.leading = np.empty(len(plan), lam.dtype)
         sizes = 1 << plan.width
         self.before = np.append(0, sizes.cumsum())
-        stack, height, self._heights = kernels.stack_places(plan.width, plan.inputs)
+        stack, height, self._heights = switches.stack_places(plan.width, plan.inputs)
         self.size = 2 + int(np.max(self._heights[:-1].sum(axis=1) + sizes))
         # The last place, which index NONE reaches, is that of an absent input.
         self.place = np.append(np.where(stack, self.size - height - sizes, 2 + height), 0)

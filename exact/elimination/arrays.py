@@ -4,6 +4,7 @@ Axis i of an array is bit i of a step's bag. A vertex has a weight for spin 0 an
 edge one for ends that differ and for ends that agree. Tables of doubles are scaled to start with 1.
 """
 
+import math
 from collections.abc import Iterable, Iterator
 from typing import Any
 
@@ -16,6 +17,7 @@ from exact.elimination.tree import NONE
 
 _AGREE = np.eye(2, dtype=int)
 _SIGNS = np.array([-1, 1])
+_INNER_AXES = 10
 
 
 def leading_terms(plan: EliminationPlan, on_vertices: Vector, on_edges: Vector) -> Vector:
@@ -88,18 +90,21 @@ def moments(
     return total_mean, total_variance
 
 
-def draw(plan: EliminationPlan, given: list[Floats], uniforms: Floats, spins: Vector) -> None:
-    """Fill each row of `spins` with a sample, from a uniform number for each step."""
-    separators: dict[int, list[Vector]] = {}
-    for step in reversed(range(len(plan))):
-        separator = separators.pop(step, [])
-        spin = (uniforms[:, step] < given[step][1, *separator]).view(np.int8)
+def draw(plan: EliminationPlan, chances: list[Floats], uniforms: Floats, spins: Vector) -> None:
+    """Fill each row of `spins` with a sample, from a uniform number for each step.
+
+    `chances` holds the `conditionals` of spin 1, flattened.
+    """
+    entries: dict[int, Vector] = {}
+    for step, width in reversed(list(enumerate(plan.width.tolist()))):
+        entry = entries.pop(step, np.int32(0))
+        spin = uniforms[:, step] < chances[step].take(entry)
         if plan.vertex[step] != NONE:
             spins[:, plan.vertex[step]] = spin
-        bag = [spin, *separator]
-        for source, mask in zip(plan.inputs[step], plan.masks[step], strict=True):
+        in_bag = (spin.astype(np.int32) << width) | entry
+        for source, mask in zip(plan.inputs[step], plan.masks[step].tolist(), strict=True):
             if source != NONE:
-                separators[source] = [x for bit, x in enumerate(bag) if _has(mask, bit)]
+                entries[source] = _entry_of_input(in_bag, mask, width)
 
 
 def _forward(plan: EliminationPlan, on_vertices: Vector, on_edges: Vector) -> Iterator[Vector]:
@@ -131,8 +136,28 @@ def _has(mask: int, bit: int) -> bool:
     return bool((mask >> bit) & 1)
 
 
+def _entry_of_input(in_bag: Vector, mask: int, width: int) -> Vector:
+    """A flat index into a bag, less the bits that `mask` lacks."""
+    for bit in range(width + 1):
+        if not _has(mask, bit):
+            later = (1 << (width - bit)) - 1
+            in_bag = ((in_bag >> 1) & ~later) | (in_bag & later)
+    return in_bag
+
+
 def _spread(table: Vector, mask: int, width: int) -> Vector:
-    return table.reshape([2 if _has(mask, bit) else 1 for bit in range(width + 1)])
+    """A table with the axes of a bag, to be broadcast.
+
+    Where only some of the last axes are present, numpy's inner loops would be two entries long. So
+    in a large bag the table is repeated along the others.
+    """
+    shape = [2 if _has(mask, bit) else 1 for bit in range(width + 1)]
+    outer, inner = shape[:-_INNER_AXES], shape[-_INNER_AXES:]
+    if width <= _INNER_AXES or len(set(inner)) == 1 or table.dtype == object:
+        return table.reshape(shape)
+    size, full = math.prod(inner), [2] * _INNER_AXES
+    repeated = np.broadcast_to(np.arange(size).reshape(inner), full).ravel()
+    return table.reshape(-1, size).take(repeated, axis=1).reshape(outer + full)
 
 
 def _summed_onto(law: Floats, mask: int) -> Floats:

@@ -9,16 +9,17 @@ from collections.abc import Callable
 import numpy as np
 
 from exact.base.numbers import Floats, Vector
-from exact.elimination import arrays
+from exact.elimination import arrays, switches
 from exact.elimination.method import ball_precision, choose_method, weights
 from exact.elimination.plan import EliminationPlan
 from exact.models.model import Model
-lazy from exact.elimination import arena, compiled, passes
+lazy from exact.elimination import arena, passes
 
 FEWEST_CELLS, MOST_CELLS = 2**22, 2**25
 """The uniform numbers of a batch. A costlier pass is shared among more of them."""
-SMALL_CELLS = 2**24
-"""Up to this many in all, a small plan is done in numpy before numba would have loaded."""
+SMALL_CELLS, SMALL_WORK, SMALL_STEPS = 2**25, 2**25, 2**13
+"""Up to these, numpy is done before the kernels would be compiled. No `Switch` is asked, so that
+not even a rounding in the chances depends on what has been compiled before."""
 
 
 class Drawer:
@@ -28,16 +29,17 @@ class Drawer:
         self._model, self._plan = model, plan
         cells = min(max(4 * plan.work, FEWEST_CELLS), MOST_CELLS)
         self.batch = max(1, min(count, cells // len(plan)))
-        method = choose_method(model, plan, compiled=count * len(plan) > SMALL_CELLS)
+        is_large = plan.work > SMALL_WORK or len(plan) > SMALL_STEPS
+        method = choose_method(model, plan, lambda _: is_large or count * len(plan) > SMALL_CELLS)
         self._tape = None
         if method in ("numpy", "balls"):
             with ball_precision(model):
                 given = arrays.conditionals(plan, *weights(model, method))
-                self._given = [law.astype(float) for law in given]
+                self._given = [np.array(law[1], float).ravel() for law in given]
         else:
             self._arena = arena.Arena(plan, *weights(model, method))
             self._tape = arena.Tape(self._arena, other_bytes=9 * cells)
-            self._slot = compiled.slots(plan.inputs)
+            self._slot = switches.slots(plan.inputs)
         self.work = self._tape.work if self._tape else plan.work
         """What `draw` reports for one batch."""
 

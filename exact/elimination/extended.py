@@ -12,10 +12,10 @@ from typing import Any
 
 import numpy as np
 from numba import njit, types
-from numba.extending import overload
+from numba.extending import intrinsic, overload
 
 _BIAS, _FRACTION_BITS = 1023, 52
-_compiled: Any = njit(no_cpython_wrapper=True)
+_compiled: Any = njit(no_cpython_wrapper=True, no_cfunc_wrapper=True)
 
 
 def _or_if_extended(extended: Callable[..., Any]) -> Callable[[Any], Any]:
@@ -74,3 +74,8 @@ def reciprocal(a: Any) -> Any:
 def double(a: Any) -> Any:
     """A number that is at most 1, as a double."""
     return a
+
+
+@intrinsic
+def bit_count(_context: Any, word: Any) -> Any:
+    return word(word), lambda _context, builder, _signature, arguments: builder.ctpop(*arguments)

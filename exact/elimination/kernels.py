@@ -4,6 +4,9 @@ Bit i of an index is bit i of the bag, so a table is read in pairs that differ i
 out. A step's separator splits into low bits, which run within a block, and high bits, which number
 the blocks. Weights and offsets are tabulated for each half, so an entry costs the same however many
 edges the step takes. Places 0 and 1 hold the table of an absent input, the number 1.
+
+LLVM vectorises only loops that stand alone, hence the small routines. numba compiles a routine
+again for each literal argument, hence `np.int64(0)` and the like.
 """
 
 # mypy: disable-error-code="untyped-decorator"
@@ -15,18 +18,17 @@ from numba import njit
 
 from exact.base.compiler import cached
 from exact.base.numbers import Floats, Integers, Number, Vector
-from exact.elimination.extended import double, plus, reciprocal, times
+from exact.elimination.extended import bit_count, double, plus, reciprocal, times
 from exact.elimination.tree import NONE
 
 BLOCK_BITS = 9
 FIRST, SECOND, OUTPUT = range(3)
-_ALL_BUT_THE_VERTEX = ~1
 
-kernel: Any = cached(error_model="numpy", _nrt=False)
-allocating_kernel: Any = cached()
-part: Any = njit(error_model="numpy", _nrt=False, forceinline=True, no_cpython_wrapper=True)
-routine: Any = njit(error_model="numpy", _nrt=False, no_cpython_wrapper=True)
-reordering_routine: Any = njit(_nrt=False, fastmath={"reassoc"})
+_BARE = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+kernel: Any = cached(**_BARE)
+part: Any = njit(**_BARE, no_cpython_wrapper=True, forceinline=True)
+routine: Any = njit(**_BARE, no_cpython_wrapper=True)
+reordering_routine: Any = njit(**_BARE, no_cpython_wrapper=True, fastmath={"reassoc"})
 
 
 class Steps(NamedTuple):
@@ -50,47 +52,21 @@ class Half(NamedTuple):
 
 
 class Block(NamedTuple):
-    """Where a block starts in each input, how far apart the spins lie, and its high weights."""
+    """The term of entry i and spin s is `pairs[2 * i + s] * weights[s, i]`, times a high weight."""
 
-    first: Vector
-    second: Vector
-    stride: Any
-    zero: Number
-    one: Number
+    pairs: Vector
+    weights: Vector
 
 
-def workspace(width: int, dtype: Any) -> tuple[Half, Half, Floats]:
-    """The low and high halves, and a block's probabilities, for steps up to a width."""
+def workspace(width: int, dtype: Any) -> tuple[Half, Half, Block, Floats]:
+    """The two halves, and room for a block and its probabilities, for steps up to a width."""
     block = 1 << BLOCK_BITS
     low, high = (
         Half(np.empty((2, size), dtype), np.empty((3, size), np.uint64), np.empty((2, size)))
         for size in (block, max(block, 2**width // block))
     )
-    return low, high, np.empty((2, block))
-
-
-@allocating_kernel
-def stack_places(width: Integers, inputs: Integers) -> tuple[Integers, Integers, Integers]:
-    """Tables go on two stacks, a step's output on the one that does not hold its inputs.
-
-    Returns each step's stack, its table's height there, and both heights before each step.
-    """
-    count = len(width)
-    stack, height = np.zeros(count, np.int64), np.zeros(count, np.int64)
-    for step in range(count - 1, -1, -1):
-        for side in range(2):
-            if inputs[step, side] != NONE:
-                stack[inputs[step, side]] = 1 - stack[step]
-    heights = np.zeros((count + 1, 2), np.int64)
-    for step in range(count):
-        own, other = stack[step], 1 - stack[step]
-        height[step] = heights[step, own]
-        heights[step + 1, own] = height[step] + (1 << width[step])
-        heights[step + 1, other] = heights[step, other]
-        for side in range(2):
-            if inputs[step, side] != NONE:
-                heights[step + 1, other] -= 1 << width[inputs[step, side]]
-    return stack, height, heights
+    room = Block(np.empty(2 * block, dtype), np.empty((2, block), dtype))
+    return low, high, room, np.empty((2, block))
 
 
 @kernel
@@ -101,24 +77,17 @@ def forward(
 
     `leading` receives the term of each first entry in which the step's vertex is at 1.
     """
-    low, high, _ = space
+    low, high, room, _ = space
     for step in range(begin, end):
         size, blocks = tabulate(steps, step, low, high)
-        zero, one = terms_at(block_at(steps, step, tables, place, high, 0), low, 0)
-        leading[step] = one
-        scale = reciprocal(plus(zero, one))
-        is_dense = has_dense_input(steps, step, size)
         for number in range(blocks):
-            for spin in range(2):
-                high.weights[spin, number] = times(high.weights[spin, number], scale)
-            block = block_at(steps, step, tables, place, high, number)
+            block = load(steps, step, tables, place, low, high, room, number, size)
+            zero, one = high.weights[0, number], high.weights[1, number]
+            if number == 0:
+                leading[step] = term(one, block.weights[1, 0], block.pairs[1])
+                scale = first_scale(block, zero, one)
             output = tables[place[step] + np.int64(high.offsets[OUTPUT, number]) :]
-            if is_dense:
-                _dense_sums(output, block.first, low.weights, block.zero, block.one, size)
-            else:
-                for i in range(size):
-                    zero, one = terms_at(block, low, i)
-                    output[i] = plus(zero, one)
+            sums(output, block, times(zero, scale), times(one, scale), size)
 
 
 @kernel
@@ -135,7 +104,7 @@ def backward(
     agreements: Floats,
 ) -> None:
     """From step end - 1 down to begin, turn the law of its separator into those of its inputs'."""
-    low, high, joint = space
+    low, high, room, joint = space
     for step in range(end - 1, begin - 1, -1):
         size, blocks = tabulate(steps, step, low, high)
         if steps.width[step] == 0:
@@ -143,13 +112,12 @@ def backward(
         for side in range(2):
             source = steps.inputs[step, side]
             if source != NONE:
-                _clear(laws[law_place[source] :], 1 << steps.width[source])
-            _clear(low.mass[side], size)
-        is_dense = has_dense_input(steps, step, size)
+                clear(laws[law_place[source] :], 1 << steps.width[source])
+            clear(low.mass[side], size)
         for number in range(blocks):
-            block = block_at(steps, step, tables, place, high, number)
+            block = load(steps, step, tables, place, low, high, room, number, size)
             law = laws[law_place[step] + np.int64(high.offsets[OUTPUT, number]) :]
-            join(joint, law, block, low, size, is_dense)
+            join(joint, law, block, high.weights[0, number], high.weights[1, number], size)
             for spin in range(2):
                 high.mass[spin, number] = _add_and_sum(low.mass[spin], joint[spin], size)
             for side in range(2):
@@ -157,130 +125,141 @@ def backward(
                 if source == NONE:
                     continue
                 target = laws[law_place[source] + np.int64(high.offsets[side, number]) :]
-                if is_dense:
+                if is_dense(steps.masks[step, side], size):
                     _dense_scatter(target, joint, size)
                 else:
-                    for i in range(size):
-                        target[low.offsets[side, i]] += joint[0, i]
-                        target[low.offsets[side, i] + block.stride] += joint[1, i]
+                    _scatter(target, joint, low.offsets[side], spin_stride(steps, step), size)
 
-        zero, one = _spin_masses(high, blocks, 0, 0)
+        zero, one = _spin_masses(high, blocks, np.int64(0), np.int64(0))
         ones[step] = one / (zero + one)
         for e in range(steps.edge_start[step], steps.edge_start[step + 1]):
             bit = 1 << (steps.edge_bits[e] - 1)
             half, count = (low, size) if bit < size else (high, blocks)
-            zero_zero, one_zero = _spin_masses(half, count, bit, 0)
+            zero_zero, one_zero = _spin_masses(half, count, bit, np.int64(0))
             zero_one, one_one = _spin_masses(half, count, bit, bit)
             agree = zero_zero + one_one
             agreements[e] = agree / (agree + zero_one + one_zero)
 
 
 @part
-def count_low_bits(width: int) -> int:
-    return min(width, width // 2 + 2, BLOCK_BITS)
+def is_dense(mask: int, size: int) -> bool:
+    """Whether an input has every bit of a block, so that its entries lie side by side."""
+    return (mask & (2 * size - 1)) == 2 * size - 1
+
+
+@part
+def spin_stride(steps: Steps, step: int) -> Any:
+    """How far apart an input's entries for the two spins lie: 0 in a step that only merges."""
+    return np.uint64(steps.masks[step, FIRST] & 1)
+
+
+@part
+def term(high_weight: Number, low_weight: Number, entry: Number) -> Number:
+    return times(times(high_weight, low_weight), entry)
 
 
 @routine
 def tabulate(steps: Steps, step: int, low: Half, high: Half) -> tuple[int, int]:
     """Fill both halves for a step. Returns the size and the number of its blocks."""
-    width = steps.width[step]
-    low_bits = count_low_bits(width)
-    for half in (low, high):
-        half.weights[0, 0] = half.weights[1, 0] = 1
-        half.offsets[FIRST, 0] = half.offsets[SECOND, 0] = half.offsets[OUTPUT, 0] = 0
-    high.weights[1, 0] = steps.lam[step]
-    size = blocks = 1
-    # High bits that the first input lacks run fastest, so that its block is reused while in cache.
-    for turn in range(2):
+    width, first, second = steps.width[step], steps.masks[step, FIRST], steps.masks[step, SECOND]
+    size = 1 << min(width, width // 2 + 2, BLOCK_BITS)
+    low_bits = 2 * size - 1
+    # High bits that the second input lacks run fastest, so that it is seldom loaded.
+    turns = low_bits, ~low_bits & ~second, ~low_bits & second
+    for turn in range(3):
+        weights, offsets, _ = high if turn else low
+        if turn < 2:
+            weights[0, 0] = weights[1, 0] = 1
+            offsets[FIRST, 0] = offsets[SECOND, 0] = offsets[OUTPUT, 0] = 0
+            count = np.uint64(1)
+        if turn == 1:
+            weights[1, 0] = steps.lam[step]
         for bit in range(1, width + 1):
-            is_in_first = ((steps.masks[step, FIRST] >> bit) & 1) == 1
-            its_turn = 1 if bit > low_bits and is_in_first else 0
-            if turn != its_turn:
+            if not (turns[turn] >> bit) & 1:
                 continue
-            if bit <= low_bits:
-                size = _extend(steps, step, bit, low, size)
-            else:
-                blocks = _extend(steps, step, bit, high, blocks)
-    return size, blocks
-
-
-@routine
-def _extend(steps: Steps, step: int, bit: int, half: Half, size: int) -> int:
-    """Double a half by one more bit."""
-    beta = half.weights.dtype.type(1)
-    for e in range(steps.edge_start[step], steps.edge_start[step + 1]):
-        if steps.edge_bits[e] == bit:
-            beta = steps.beta[e]
-    for i in range(size):
-        half.weights[0, size + i] = half.weights[0, i]
-        half.weights[0, i] = times(half.weights[0, i], beta)
-        half.weights[1, size + i] = times(half.weights[1, i], beta)
-    for table in range(3):
-        mask = _ALL_BUT_THE_VERTEX if table == OUTPUT else steps.masks[step, table]
-        stride = (mask >> bit) & 1
-        for lower in range(bit):
-            stride <<= (mask >> lower) & 1
-        for i in range(size):
-            half.offsets[table, size + i] = half.offsets[table, i] + np.uint64(stride)
-    return 2 * size
+            beta = weights.dtype.type(1)
+            for e in range(steps.edge_start[step], steps.edge_start[step + 1]):
+                if steps.edge_bits[e] == bit:
+                    beta = steps.beta[e]
+            strides = _stride(first, bit), _stride(second, bit), _stride(~np.int64(1), bit)
+            for i in range(count):
+                weights[0, count + i] = weights[0, i]
+                weights[0, i] = times(weights[0, i], beta)
+                weights[1, count + i] = times(weights[1, i], beta)
+                for table in range(3):
+                    offsets[table, count + i] = offsets[table, i] + strides[table]
+            count += count
+    return size, np.int64(count)
 
 
 @part
-def block_at(
-    steps: Steps, step: int, tables: Vector, place: Integers, high: Half, number: int
+def _stride(mask: int, bit: int) -> Any:
+    """How far a bit of the bag moves the index of a table that has the bits of `mask`."""
+    return np.uint64(((mask >> bit) & 1) << bit_count(mask & ((1 << bit) - 1)))
+
+
+@part
+def load(
+    steps: Steps,
+    step: int,
+    tables: Vector,
+    place: Integers,
+    low: Half,
+    high: Half,
+    room: Block,
+    number: int,
+    size: int,
 ) -> Block:
-    return Block(
-        tables[place[steps.inputs[step, FIRST]] + np.int64(high.offsets[FIRST, number]) :],
-        tables[place[steps.inputs[step, SECOND]] + np.int64(high.offsets[SECOND, number]) :],
-        np.uint64(steps.masks[step, FIRST] & 1),
-        high.weights[0, number],
-        high.weights[1, number],
-    )
+    """Blocks are loaded in turn, and what one shares with the one before is still in `room`."""
+    first, second = high.offsets[FIRST, number], high.offsets[SECOND, number]
+    stride, weights = spin_stride(steps, step), low.weights
+    pairs = tables[place[steps.inputs[step, FIRST]] + np.int64(first) :]
+    if not is_dense(steps.masks[step, FIRST], size):
+        if number == 0 or first != high.offsets[FIRST, number - 1]:
+            for i in range(size):
+                room.pairs[2 * i] = pairs[low.offsets[FIRST, i]]
+                room.pairs[2 * i + 1] = pairs[low.offsets[FIRST, i] + stride]
+        pairs = room.pairs
+    if steps.inputs[step, SECOND] != NONE:
+        if number == 0 or second != high.offsets[SECOND, number - 1]:
+            table = tables[place[steps.inputs[step, SECOND]] + np.int64(second) :]
+            for i in range(size):
+                room.weights[0, i] = times(weights[0, i], table[low.offsets[SECOND, i]])
+                room.weights[1, i] = times(weights[1, i], table[low.offsets[SECOND, i] + stride])
+        weights = room.weights
+    return Block(pairs, weights)
 
 
 @part
-def terms_at(block: Block, low: Half, i: int) -> tuple[Number, Number]:
-    """The products at entry i of a block, for spin 0 and for spin 1."""
-    first, second = low.offsets[FIRST, i], low.offsets[SECOND, i]
-    zero = times(block.first[first], block.second[second])
-    one = times(block.first[first + block.stride], block.second[second + block.stride])
-    return (
-        times(times(block.zero, low.weights[0, i]), zero),
-        times(times(block.one, low.weights[1, i]), one),
-    )
+def first_scale(block: Block, zero: Number, one: Number) -> Number:
+    """What brings the first of a block's `sums` to 1."""
+    at_zero = term(zero, block.weights[0, 0], block.pairs[0])
+    return reciprocal(plus(at_zero, term(one, block.weights[1, 0], block.pairs[1])))
 
 
-@part
-def join(joint: Floats, law: Floats, block: Block, low: Half, size: int, is_dense: bool) -> None:
+@routine
+def sums(output: Vector, block: Block, zero: Number, one: Number, size: int) -> None:
+    for i in range(size):
+        at_zero = term(zero, block.weights[0, i], block.pairs[2 * i])
+        output[i] = plus(at_zero, term(one, block.weights[1, i], block.pairs[2 * i + 1]))
+
+
+@routine
+def join(joint: Floats, law: Floats, block: Block, zero: Number, one: Number, size: int) -> None:
     """Split the chance of each entry of a block between the two spins of the step's vertex."""
-    if is_dense:
-        _dense_joint(joint, law, block.first, low.weights, block.zero, block.one, size)
-    else:
-        for i in range(size):
-            joint[0, i], joint[1, i] = split(law[i], terms_at(block, low, i))
-
-
-@routine
-def _dense_sums(
-    output: Vector, table: Vector, low: Vector, zero: Number, one: Number, size: int
-) -> None:
     for i in range(size):
-        output[i] = plus(
-            times(times(zero, low[0, i]), table[2 * i]),
-            times(times(one, low[1, i]), table[2 * i + 1]),
-        )
-
-
-@routine
-def _dense_joint(
-    joint: Floats, law: Floats, table: Vector, low: Vector, zero: Number, one: Number, size: int
-) -> None:
-    for i in range(size):
-        at_zero = times(times(zero, low[0, i]), table[2 * i])
-        at_one = times(times(one, low[1, i]), table[2 * i + 1])
+        at_zero = term(zero, block.weights[0, i], block.pairs[2 * i])
+        at_one = term(one, block.weights[1, i], block.pairs[2 * i + 1])
         share = reciprocal(plus(at_zero, at_one))
         joint[0, i] = law[i] * double(times(at_zero, share))
         joint[1, i] = law[i] * double(times(at_one, share))
+
+
+@routine
+def _scatter(target: Floats, joint: Floats, offsets: Integers, stride: Any, size: int) -> None:
+    for i in range(size):
+        target[offsets[i]] += joint[0, i]
+        target[offsets[i] + stride] += joint[1, i]
 
 
 @routine
@@ -291,25 +270,7 @@ def _dense_scatter(target: Floats, joint: Floats, size: int) -> None:
 
 
 @part
-def split(probability: float, terms: tuple[Number, Number]) -> tuple[float, float]:
-    share = reciprocal(plus(terms[0], terms[1]))
-    zero, one = double(times(terms[0], share)), double(times(terms[1], share))
-    return probability * zero, probability * one
-
-
-@part
-def has_dense_input(steps: Steps, step: int, size: int) -> bool:
-    """Whether the only input has every bit of a block, so that loops over it can be vectorised.
-
-    LLVM does so only for loops that stand alone, hence the three `_dense` routines.
-    """
-    block_bits = 2 * size - 1
-    has_them_all = (steps.masks[step, FIRST] & block_bits) == block_bits
-    return bool(has_them_all and steps.inputs[step, SECOND] == NONE)
-
-
-@part
-def _clear(values: Floats, size: int) -> None:
+def clear(values: Floats, size: int) -> None:
     for i in range(size):
         values[i] = 0.0
 

@@ -6,8 +6,9 @@ lambda included. It says beforehand whether doubles can overflow or underflow an
 """
 
 import math
+from collections.abc import Callable
 from contextlib import AbstractContextManager
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from flint import arb
@@ -15,10 +16,12 @@ from flint import arb
 from exact.base.errors import require_size
 from exact.base.numbers import Flags, Floats, Numbers, Vector, vector
 from exact.base.precision import working_precision
-from exact.elimination.order import Limits
+from exact.elimination.order import FRESH_MEMORY_EFFORT, Limits
 from exact.elimination.plan import EliminationPlan, make_plan
+from exact.elimination.switches import Switch
 from exact.models.model import Model
 from exact.models.parameters import Parameters
+lazy from exact.elimination import kernels, passes
 
 type Method = Literal["numpy", "doubles", "extended", "balls"]
 
@@ -31,21 +34,45 @@ ROUNDED_LOG = 2**9  # beyond this, rounding a logarithm to a double would cost i
 _EXTENDED_ZERO = complex(1, -(2.0**60))
 
 
+class Pass(NamedTuple):
+    """What a pass over the tables costs in numpy, against compiling its kernel."""
+
+    switch: Switch
+    entry_seconds: float
+    step_seconds: float
+    max_work: float = math.inf
+
+    def is_compiled(self, plan: EliminationPlan, times: int = 1) -> bool:
+        if plan.is_small:
+            return False
+        entries = plan.work + (FRESH_MEMORY_EFFORT << int(plan.width.max()))
+        seconds = times * (entries * self.entry_seconds + len(plan) * self.step_seconds)
+        return self.switch.is_on(seconds if plan.work <= self.max_work else math.inf)
+
+
+FORWARD = Pass(Switch(lambda: kernels.forward, 1.4), 5e-9, 2e-5)
+BACKWARD = Pass(Switch(lambda: kernels.backward, 2.5), 3e-8, 1e-4, 2**25)  # numpy keeps all tables
+MOMENTS = Pass(Switch(lambda: passes.forward_moments, 2.5), 4e-8, 1e-4)
+
+
 def plan_for(model: Model, used: Flags, task: str, limits: Limits = LIMITS) -> EliminationPlan:
     remedy = "Use a narrower graph, or estimate from samples."
     return make_plan(model.graph, used, limits, task, remedy)
 
 
-def choose_method(model: Model, plan: EliminationPlan, *, compiled: bool = False) -> Method:
-    """With `compiled`, even a small plan goes to the kernels if they can hold its numbers."""
-    is_small = plan.is_small and not compiled
+def choose_method(
+    model: Model,
+    plan: EliminationPlan,
+    is_compiled: Callable[[EliminationPlan], bool] = BACKWARD.is_compiled,
+) -> Method:
+    """`is_compiled` decides between numpy and the kernels, where plain doubles will do."""
     fields = np.where(plan.eliminates, np.abs(model.log_lam)[plan.vertex], 0)
     # Capped, so that the sums cannot overflow.
     span = np.max(plan.crossing(np.minimum(np.abs(model.log_beta), 2 * EXTENDED_SPAN)) + fields)
     if span <= DOUBLE_SPAN:
-        return "numpy" if is_small else "doubles"
+        return "doubles" if is_compiled(plan) else "numpy"
     if span <= EXTENDED_SPAN:
-        return "balls" if is_small and plan.work <= SMALL_BALL_WORK else "extended"
+        return "balls" if plan.is_small and plan.work <= SMALL_BALL_WORK else "extended"
     what = "with couplings or fields this strong, elimination needs {} table entries"
     require_size(plan.work, MAX_BALL_WORK, what, "Keep them below 1e12, or use a narrower graph.")
     return "balls"

@@ -130,7 +130,7 @@ def _compiled(model: Model, plan: EliminationPlan, method: Method, coefficients:
     on_steps = np.where(plan.eliminates, coefficients.take(plan.vertex, axis=1), 0)
     on_edges = coefficients.take(model.n + plan.edges, axis=1)
     summand = passes.Summand.of(on_steps, on_edges, memory.size)
-    arguments = tables, memory.place, memory.space, memory.leading, summand
+    arguments = tables, memory.place, memory.space, summand
     with progress("Finding a variance", plan.work) as advance:
         for begin, end in memory.stretches(0, len(plan)):
             passes.forward_moments(memory.steps, begin, end, *arguments)

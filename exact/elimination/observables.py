@@ -4,6 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -11,7 +12,15 @@ from exact.base.errors import InputError, TooLarge, require_size
 from exact.base.numbers import Floats, Integers
 from exact.base.progress import progress
 from exact.elimination.marginals import probabilities
-from exact.elimination.method import LIMITS, Method, ball_precision, choose_method, plan_for
+from exact.elimination.method import (
+    BACKWARD,
+    LIMITS,
+    MOMENTS,
+    Method,
+    ball_precision,
+    choose_method,
+    plan_for,
+)
 from exact.elimination.moments import Moments, SpinSum, moments
 from exact.elimination.plan import EliminationPlan
 from exact.models.graph import Graph
@@ -96,7 +105,7 @@ def _plan(model: Model) -> EliminationPlan:
 
 def _moments(model: Model, plan: EliminationPlan, summed: SpinSum, *, is_odd: bool) -> Moments:
     """A sum is odd if flipping all spins keeps the law and changes its sign."""
-    method = choose_method(model, plan)
+    method = choose_method(model, plan, MOMENTS.is_compiled)
     found = moments(model, plan, method, summed)
     if math.isinf(found.variance):
         raise TooLarge("the variance of the energy is past the largest double")
@@ -132,7 +141,8 @@ def _correlations(model: Model, plan: EliminationPlan, pairs: Integers) -> Float
                 advance()
         return found.astype(float).clip(-1, 1)
 
-    found = solve(choose_method(model, plan), as_balls=False)
+    is_compiled = partial(BACKWARD.is_compiled, times=1 + len(groups))
+    found = solve(choose_method(model, plan, is_compiled), as_balls=False)
     is_small = np.abs(found) < CANCELLED
     if is_small.any() and work <= MAX_RECOMPUTED_WORK:
         with ball_precision(model):

@@ -14,16 +14,20 @@ import numpy as np
 import scipy
 
 from exact.base.numbers import Integers
-lazy from exact.elimination import annealing, compiled
+from exact.elimination import switches
+from exact.elimination.tree import NONE
+lazy from exact.elimination import annealing
 
 SEARCH_SHARE = 1 / 2
 MAX_EFFORT = 2**31
 EFFORT_BEFORE_REFUSAL = 2**29
 MAX_TRIALS = 28
+TRIALS_SHARE, TRIALS_SHARE_IF_ANNEALED = 1 / 3, 1 / 12  # of the search's budget
 SEPARATE_COMPONENTS = 16
 MAX_ANNEALED_VERTICES = 1_500
 FIRST_ANNEALING_EFFORT = 150_000  # for each vertex
 FRESH_MEMORY_EFFORT = 8  # for each entry of the largest table
+TWO_INPUTS_EFFORT = 3  # for each entry of a step that multiplies two tables
 ANNEALED_BITS = 4
 PROBE_SIZES = (2**12, 2**15, 2**18)
 
@@ -43,6 +47,7 @@ class _Measured(NamedTuple):
     order: Integers
     work: float
     width: int
+    effort: float
     tree: tuple[Integers, Integers, Integers]
 
 
@@ -67,7 +72,7 @@ def _has_wide_part(n: int, edges: Integers, limits: Limits) -> bool:
     if not sizes:
         return False
     adjacency = _adjacency(n, edges)
-    nearest = compiled.sweep(adjacency.indptr, adjacency.indices, 0, False)
+    nearest = switches.sweep(adjacency.indptr, adjacency.indices, 0, False)
     any_order = limits._replace(entry_cost=0)
     return any(
         _order(size, renumbered(n, edges, nearest[:size]), any_order) is None for size in sizes
@@ -75,7 +80,7 @@ def _has_wide_part(n: int, edges: Integers, limits: Limits) -> bool:
 
 
 def _order(n: int, edges: Integers, limits: Limits) -> Integers | None:
-    fringe, core_edges = compiled.greedy(n, edges, False, 2, math.inf)
+    fringe, core_edges = switches.greedy(n, edges, False, 2, math.inf)
     parts = [fringe]
     for vertices in _components(n, core_edges):
         order = _core_order(len(vertices), renumbered(n, core_edges, vertices), limits)
@@ -112,12 +117,17 @@ def _annealed(n: int, edges: Integers, order: Integers, limits: Limits) -> Integ
 
     def measured(order: Integers) -> _Measured:
         ends = renumbered(n, edges, order)
-        work, start, members = compiled.separators(n, ends, n, math.inf)
-        return _Measured(order, work, int(np.diff(start).max()), (ends, start, members))
+        _, start, members = switches.separators(n, ends, n, math.inf)
+        rows, _ = switches.steps(start, members, ends)
+        entries, has_two_inputs = 2.0 ** rows[:, 1], rows[:, 3] != NONE
+        effort = entries @ np.where(has_two_inputs, TWO_INPUTS_EFFORT, 1)
+        effort += FRESH_MEMORY_EFFORT * entries.max()
+        width = int(np.diff(start).max())
+        return _Measured(order, entries.sum(), width, effort, (ends, start, members))
 
     best, random = measured(order), np.random.default_rng(0)
     spent = effort = n * FIRST_ANNEALING_EFFORT
-    while spent <= _budget(best.work + (FRESH_MEMORY_EFFORT << best.width), limits):
+    while spent <= _budget(best.effort, limits):
         new = measured(best.order[annealing.anneal(*best.tree, effort, random)])
         if new.width <= best.width:
             is_better = new.work < best.work or new.width <= limits.width < best.width
@@ -139,24 +149,25 @@ def _search(n: int, edges: Integers, limits: Limits) -> Integers | None:
     by_degree = np.argsort(np.bincount(edges.ravel(), minlength=n), kind="stable")
     edges = renumbered(n, edges, by_degree)
     adjacency = _adjacency(n, edges)
+    share = TRIALS_SHARE if n > MAX_ANNEALED_VERTICES else TRIALS_SHARE_IF_ANNEALED
     best, least, spent = None, float(limits.work), 0
     for trial, kind in enumerate(_kinds()):
         spent += TRIAL_EFFORT + VERTEX_EFFORT[kind] * n
         if best is None:
             if spent > EFFORT_BEFORE_REFUSAL and trial > 4:
                 break
-        elif spent > _budget(least, limits) // 3 or trial >= MAX_TRIALS:
+        elif spent > _budget(least, limits) * share or trial >= MAX_TRIALS:
             break
         if kind in ("degree", "fill"):
             shuffled = random.permutation(n)
             ends = renumbered(n, edges, shuffled)
-            order = shuffled[compiled.greedy(n, ends, kind == "fill", limits.width, least)[0]]
+            order = shuffled[switches.greedy(n, ends, kind == "fill", limits.width, least)[0]]
         elif kind == "sweep":
             order = _sweep(adjacency, random, from_side=trial % 2 == 1)
         else:
             order = _smooth_sweep(adjacency, random)
         if len(order) == n:
-            work = compiled.separators(n, renumbered(n, edges, order), limits.width, least)[0]
+            work = switches.separators(n, renumbered(n, edges, order), limits.width, least)[0]
             if work <= least:
                 best, least = by_degree[order], work
     return best
@@ -169,7 +180,7 @@ def _kinds() -> Iterator[str]:
 
 def _sweep(adjacency: Any, random: np.random.Generator, from_side: bool) -> Integers:
     seed = int(random.integers(adjacency.shape[0]))
-    return np.asarray(compiled.sweep(adjacency.indptr, adjacency.indices, seed, from_side))
+    return np.asarray(switches.sweep(adjacency.indptr, adjacency.indices, seed, from_side))
 
 
 def _smooth_sweep(adjacency: Any, random: np.random.Generator) -> Integers:

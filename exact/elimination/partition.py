@@ -10,6 +10,7 @@ from exact.base.errors import require_size
 from exact.base.numbers import Vector, as_fraction, vector
 from exact.elimination import arrays
 from exact.elimination.method import (
+    FORWARD,
     MAX_BALL_WORK,
     ball_precision,
     choose_method,
@@ -42,7 +43,7 @@ def log_partition(model: Model) -> float:
     if complete := Complete.of(model):
         return complete.log_partition()
     plan = plan_for(model, model.log_beta != 0, "the partition function")
-    method = choose_method(model, plan)
+    method = choose_method(model, plan, FORWARD.is_compiled)
     if method == "balls":
         return _log_in_balls(model, plan)
     if method == "numpy":

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from exact.base.numbers import Floats, Integers, Vector
+from exact.elimination.extended import bit_count, double, plus, reciprocal, times
 from exact.elimination.kernels import (
     BLOCK_BITS,
     FIRST,
@@ -14,17 +15,18 @@ from exact.elimination.kernels import (
     SECOND,
     Half,
     Steps,
-    block_at,
-    count_low_bits,
-    forward,
-    has_dense_input,
+    clear,
+    first_scale,
+    is_dense,
     join,
     kernel,
+    load,
     part,
     routine,
-    split,
+    spin_stride,
+    sums,
     tabulate,
-    terms_at,
+    term,
 )
 from exact.elimination.tree import NONE
 
@@ -61,32 +63,34 @@ def forward_moments(
     tables: Vector,
     place: Integers,
     space: Any,
-    leading: Vector,
     x: Summand,
 ) -> None:
     """Make the tables of steps begin..end, and beside them those of the summand's moments."""
-    low, high, chances = space
+    low, high, room, chances = space
     last = len(x.on_steps) - 1
     for step in range(begin, end):
-        forward(steps, step, step + 1, tables, place, space, leading)
-        size = 1 << count_low_bits(steps.width[step])
-        is_dense = has_dense_input(steps, step, size)
+        size, blocks = tabulate(steps, step, low, high)
+        is_alone = steps.inputs[step, SECOND] == NONE
+        stride = spin_stride(steps, step)
         _tabulate_field(steps, step, x, size)
-        for number in range((1 << steps.width[step]) // size):
-            block = block_at(steps, step, tables, place, high, number)
-            join(chances, x.ones, block, low, size, is_dense)
+        for number in range(blocks):
+            block = load(steps, step, tables, place, low, high, room, number, size)
+            zero, one = high.weights[0, number], high.weights[1, number]
+            if number == 0:
+                scale = first_scale(block, zero, one)
             entry = np.int64(high.offsets[OUTPUT, number])
             output = place[step] + entry
+            sums(tables[output:], block, times(zero, scale), times(one, scale), size)
+            join(chances, x.ones, block, zero, one, size)
             first = place[steps.inputs[step, FIRST]] + np.int64(high.offsets[FIRST, number])
             second = place[steps.inputs[step, SECOND]] + np.int64(high.offsets[SECOND, number])
-            for i in range(size):
-                x.apart[i] = 0.0
+            clear(x.apart, size)
             for row in range(last + 2):
                 table = x.tables[row]
-                if is_dense:
+                if is_alone and is_dense(steps.masks[step, FIRST], size):
                     _dense_gather(x.by_spin, table[first:], size)
                 else:
-                    _gather(x.by_spin, table[first:], table[second:], low, block.stride, size)
+                    _gather(x.by_spin, table[first:], table[second:], low, stride, size)
                 if row <= last:
                     field = _high_field(steps, step, x.on_edges[row], entry, size)
                     field += x.on_steps[row, step]
@@ -103,8 +107,7 @@ def forward_moments(
 @routine
 def _tabulate_field(steps: Steps, step: int, x: Summand, size: int) -> None:
     for row in range(len(x.low_field)):
-        for i in range(size):
-            x.low_field[row, i] = 0.0
+        clear(x.low_field[row], size)
         for e in range(steps.edge_start[step], steps.edge_start[step + 1]):
             bit, coefficient = 1 << (steps.edge_bits[e] - 1), x.on_edges[row, e]
             if bit < size:
@@ -189,19 +192,24 @@ def draw_backward(
     `entries[slot[step]]` holds the entry of the step's table at which each sample's separator lies.
     The first input takes over that slot, and the second takes the next.
     """
-    low, high, _ = space
+    low, high, _, _ = space
     for step in range(end - 1, begin - 1, -1):
         size, blocks = tabulate(steps, step, low, high)
-        shift = count_low_bits(steps.width[step])
+        shift, stride = bit_count(size - 1), spin_stride(steps, step)
+        first = tables[place[steps.inputs[step, FIRST]] :]
+        second = tables[place[steps.inputs[step, SECOND]] :]
         for number in range(blocks):
             block_numbers[np.int64(high.offsets[OUTPUT, number]) >> shift] = number
         for row in range(len(spins)):
             entry = np.int64(entries[slot[step], row]) if steps.width[step] else np.int64(0)
             number, i = block_numbers[entry >> shift], entry & (size - 1)
-            block = block_at(steps, step, tables, place, high, number)
-            spin = uniforms[row, step] < split(1.0, terms_at(block, low, i))[1]
+            a = high.offsets[FIRST, number] + low.offsets[FIRST, i]
+            b = high.offsets[SECOND, number] + low.offsets[SECOND, i]
+            zero = term(high.weights[0, number], low.weights[0, i], times(first[a], second[b]))
+            inputs = times(first[a + stride], second[b + stride])
+            one = term(high.weights[1, number], low.weights[1, i], inputs)
+            spin = uniforms[row, step] < double(times(one, reciprocal(plus(zero, one))))
             if vertex[step] != NONE:
                 spins[row, vertex[step]] = spin
-            for side in range(2):
-                at_zero = high.offsets[side, number] + low.offsets[side, i]
-                entries[slot[step] + side, row] = at_zero + block.stride * np.uint64(spin)
+            entries[slot[step], row] = a + stride * np.uint64(spin)
+            entries[slot[step] + 1, row] = b + stride * np.uint64(spin)

@@ -8,22 +8,20 @@ vertex is NONE only merges its inputs: it sums over a spare spin on which nothin
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
 from exact.base.errors import TooLarge, count, require_size
 from exact.base.numbers import Flags, Floats, Integers
 from exact.base.progress import waiting
-from exact.elimination import heuristics, tree
+from exact.elimination import switches
 from exact.elimination.order import Limits, find_order, renumbered
 from exact.elimination.tree import NONE
 from exact.models.graph import Graph
-lazy from exact.elimination import compiled
 
 MAX_VERTICES = 5_000_000
 
-# Up to here, plain Python is done long before numba would have loaded.
+# Up to here, no better order is sought and the tables are always made in numpy.
 SMALL_VERTICES = 1_000
 SMALL_WORK = 2**21
 
@@ -43,7 +41,6 @@ class EliminationPlan:
     edge_end: Integers
     """For each of `edges`, the step that eliminates its other end."""
     is_small: bool
-    """Whether numba is better left unloaded."""
 
     def __len__(self) -> int:
         return len(self.vertex)
@@ -65,7 +62,7 @@ class EliminationPlan:
         """The sum over the edges that the tables in each step depend on, and those it takes."""
         closed = np.bincount(self.edge_end, on_edges[self.edges], len(self))
         change = self.per_step(on_edges) - closed
-        return np.asarray(_loops(self.is_small).accumulated(self.inputs, change) + closed)
+        return np.asarray(switches.accumulated(self.inputs, change) + closed)
 
 
 def make_plan(graph: Graph, used: Flags, limits: Limits, task: str, remedy: str) -> EliminationPlan:
@@ -82,9 +79,9 @@ def make_plan(graph: Graph, used: Flags, limits: Limits, task: str, remedy: str)
             f"the graph is too wide for {task}: no elimination order was found within the limits "
             f"of width {limits.width} and {count(limits.work)} table entries. {remedy}"
         )
-    loops, ends = _loops(is_small), renumbered(n, edges, order)
-    _, start, members = loops.separators(n, ends, limits.width, np.inf)
-    rows, bits = loops.steps(start, members, ends)
+    ends = renumbered(n, edges, order)
+    _, start, members = switches.separators(n, ends, limits.width, np.inf)
+    rows, bits = switches.steps(start, members, ends)
     position, width = rows[:, 0], rows[:, 1].copy()
     eliminates = position != NONE
     step = np.empty(n, np.int64)
@@ -109,11 +106,5 @@ def make_plan(graph: Graph, used: Flags, limits: Limits, task: str, remedy: str)
 def _small_order(n: int, edges: Integers, limits: Limits) -> Integers | None:
     if n > SMALL_VERTICES or len(edges) > n * limits.width:
         return None
-    order, _ = heuristics.greedy(n, edges, False, limits.width, min(SMALL_WORK, limits.work))
+    order, _ = switches.greedy(n, edges, False, limits.width, float(min(SMALL_WORK, limits.work)))
     return order if len(order) == n else None
-
-
-def _loops(is_small: bool) -> Any:
-    if is_small:
-        return tree
-    return compiled

@@ -126,6 +126,29 @@ def steps(start: Integers, members: Integers, edges: Integers) -> tuple[Integers
     return rows[:count], bits
 
 
+def stack_places(width: Integers, inputs: Integers) -> tuple[Integers, Integers, Integers]:
+    """Tables go on two stacks, a step's output on the one that does not hold its inputs.
+
+    Returns each step's stack, its table's height there, and both heights before each step.
+    """
+    count = len(width)
+    stack, height = np.zeros(count, np.int64), np.zeros(count, np.int64)
+    for step in range(count - 1, -1, -1):
+        for side in range(2):
+            if inputs[step, side] != NONE:
+                stack[inputs[step, side]] = 1 - stack[step]
+    heights = np.zeros((count + 1, 2), np.int64)
+    for step in range(count):
+        own, other = stack[step], 1 - stack[step]
+        height[step] = heights[step, own]
+        heights[step + 1, own] = height[step] + (1 << width[step])
+        heights[step + 1, other] = heights[step, other]
+        for side in range(2):
+            if inputs[step, side] != NONE:
+                heights[step + 1, other] -= 1 << width[inputs[step, side]]
+    return stack, height, heights
+
+
 def accumulated(inputs: Integers, amounts: Floats) -> Floats:
     """For each step, the sum of `amounts` over it and all the steps that lead to it."""
     sums = amounts.copy()

@@ -1,4 +1,5 @@
 import math
+import os
 import subprocess
 import sys
 from contextlib import nullcontext
@@ -12,12 +13,12 @@ import pytest
 from flint import arb, ctx, fmpq
 from hypothesis import given
 from hypothesis import strategies as st
-from numpy.testing import assert_allclose
+from numpy.testing import assert_allclose, assert_equal
 
 from exact.base.errors import InputError, TooLarge
 from exact.definitions.states import monochromatic, subsets
 from exact.definitions.weights import ising_weights
-from exact.elimination import arena, marginals, method, order, partition, plan
+from exact.elimination import arena, marginals, method, order, partition, plan, switches
 from exact.elimination.marginals import marginals_and_agreements
 from exact.elimination.partition import log_partition, partition_function
 from exact.models.graph import Graph
@@ -180,7 +181,8 @@ def test_exact_z_of_a_long_cycle():
 
 
 @pytest.mark.parametrize("shape", ["random", "star", "path", "binary"])
-def test_large_trees(shape):
+def test_large_trees(shape, monkeypatch):
+    monkeypatch.setattr(switches, "PATIENCE", 0)
     child = np.arange(1, 100_000)
     random = np.random.default_rng(3)
     parent = {
@@ -292,6 +294,7 @@ def test_progress_comes_in_parts_that_add_up(solve, monkeypatch):
         totals.append(total)
         return nullcontext(parts.append)
 
+    monkeypatch.setattr(switches, "PATIENCE", 0)
     monkeypatch.setattr(arena, "progress", recorded)
     monkeypatch.setattr(arena, "ENTRIES_BETWEEN_REPORTS", 2**18)
     solve(Model("grid:17x17", beta=2))
@@ -304,6 +307,45 @@ def test_edges_without_interaction_add_no_width():
     model = Model(Graph(60, edges), beta=[3 if v == u + 1 else 1 for u, v in edges])
     assert partition_function(model) == 2 * 4**59
     assert log_partition(model) == pytest.approx(119 * math.log(2), rel=1e-14)
+
+
+@pytest.mark.parametrize("graph", [*IRREGULAR.values(), nx.random_regular_graph(3, 140, seed=1)])
+def test_a_plan_is_the_same_whether_or_not_its_loops_are_compiled(graph, monkeypatch):
+    monkeypatch.setattr(plan, "SMALL_VERTICES", 0)
+    monkeypatch.setattr(switches, "PATIENCE", 0)
+    compiled = plan_of(graph)
+    monkeypatch.setattr(switches.Switch, "is_on", lambda *_: False)
+    assert_equal(vars(plan_of(graph)), vars(compiled))
+
+
+def test_a_loop_is_compiled_once_it_has_cost_as_much_and_is_then_found_on_disk(tmp_path):
+    script = """
+import numpy as np
+from exact.elimination import compiled, switches
+switch = switches.Switch(lambda: compiled.slots, compile_seconds=10)
+print(*(switch.is_on(seconds) for seconds in (0.001, 4, 4, 4)))
+switch.kernel()(np.array([[-1, -1]]))
+"""
+    assert [run_with_cache(script, tmp_path) for _ in range(2)] == [
+        "False False False True",
+        "False True True True",
+    ]
+
+
+def test_a_first_run_on_a_middling_model_compiles_nothing(tmp_path):
+    script = """
+import exact
+exact.log_partition(exact.Model("grid:20x20", beta=2))
+exact.observables(exact.Model("grid:16x16", beta=2, lam=0.9))
+"""
+    run_with_cache(script, tmp_path)
+    assert not list(tmp_path.rglob("*.nbi"))
+
+
+def run_with_cache(script, folder):
+    environment = os.environ | {"NUMBA_CACHE_DIR": str(folder)}
+    command = [sys.executable, "-c", script]
+    return subprocess.check_output(command, env=environment, text=True).strip()
 
 
 def test_small_models_do_not_load_numba():

@@ -19,7 +19,7 @@ from exact.__main__ import app
 from exact.cli.app import run
 from exact.definitions.states import numbered, subsets
 from exact.definitions.weights import ising_weights
-from exact.elimination import arena, draws, observables, plan
+from exact.elimination import arena, draws, observables, plan, switches
 from exact.models.parameters import Parameters
 from exact.strategies import graphs, models
 
@@ -123,8 +123,11 @@ def test_a_frozen_grid_has_only_the_variance_of_its_corners():
     assert_allclose(found.energy_variance, 4 * 120.4**2 * math.exp(-120.4), rtol=1e-10)
 
 
+@pytest.mark.parametrize("compiled", [False, True])
 @pytest.mark.parametrize("graph", ["grid:15x15", nx.barabasi_albert_graph(90, 2, seed=1)])
-def test_the_moments_are_derivatives_of_log_z(graph):
+def test_the_moments_are_derivatives_of_log_z(graph, compiled, monkeypatch):
+    monkeypatch.setattr(plan, "SMALL_VERTICES", 0)
+    monkeypatch.setattr(switches.Switch, "is_on", lambda *_: compiled)
     model, step = glass(graph), 1e-3
     couplings, fields = model.edge_values.floats, model.vertex_values.floats
 
@@ -220,6 +223,8 @@ def test_samples_of_a_wide_glass_have_its_observables(graph, monkeypatch):
     assert drawn.energy.var() == pytest.approx(exact.energy_variance, rel=0.06)
     seen = 2 * (drawn.spins[:, u] == drawn.spins[:, v]).mean(axis=0) - 1
     assert_allclose(seen, exact.correlations, atol=4.5 / math.sqrt(count))
+    monkeypatch.setattr(draws, "SMALL_CELLS", 1)
+    assert_array_equal(perfect_samples(model, count, seed=3).spins, drawn.spins)
 
 
 def test_a_wide_glass_is_refused_for_both_reasons():
