@@ -12,6 +12,7 @@ from typing import Any
 
 import numba
 from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
 
 from exact.base.fingerprint import Fingerprint
 
@@ -53,8 +54,10 @@ class _KernelCache(FunctionCache):  # type: ignore[misc]
         return super()._index_key(sig, codegen), self._options, ingredients(self._py_func)
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
+        """Machine code needs only numba's runtime. Its compiler takes 0.2 s longer to load."""
+        rtsys.initialize(target_context)
         with suppress(*_UNUSABLE):
-            return super().load_overload(sig, target_context)
+            return self._load_overload(sig, target_context)
         return None
 
     def save_overload(self, sig: Any, data: Any) -> None:

@@ -1,6 +1,8 @@
 """The cache of compiled kernels, and how many threads they take."""
 
 import errno
+import subprocess
+import sys
 from types import SimpleNamespace
 
 import numba
@@ -31,6 +33,18 @@ def test_a_constant_from_another_module_is_part_of_the_key(kernel):
     first, same, other = kernel(1), kernel(1), kernel(2)
     assert (first(0), same(0), other(0)) == (1, 1, 2)
     assert same.stats.cache_hits
+
+
+def test_a_new_process_runs_cached_code_without_loading_the_compiler(tmp_path):
+    (tmp_path / "run.py").write_text(
+        "import sys, numpy\n"
+        "from exact.base.compiler import cached\n"
+        "def zeros(n): return numpy.zeros(n), [n]\n"
+        "print(cached()(zeros)(2), 'numba.np.arraymath' in sys.modules)\n"
+    )
+    command = [sys.executable, tmp_path / "run.py"]
+    printed = [subprocess.check_output(command, text=True) for _ in range(2)]
+    assert printed == [f"(array([0., 0.]), [2]) {loaded}\n" for loaded in (True, False)]
 
 
 def test_a_cache_that_is_damaged_or_full_costs_only_time(kernel, tmp_path, monkeypatch):
