@@ -1,11 +1,15 @@
 """The figures by name. Each is a module of `figures.plots` with a function `plot(context)`."""
 
 from collections.abc import Iterable, Iterator
+from contextlib import closing
+from functools import partial
 from importlib import import_module
 
 from exact.base.errors import InputError, Undecided
 lazy from figures.context import Context
-lazy from figures.plot import Plot
+lazy from figures.plot import Picture, Plot
+lazy from figures.rendering import render
+lazy from verify.running.workers import Workers
 
 FIGURES = {
     "gaps": "True spectral gaps against each theorem's bound.",
@@ -23,6 +27,8 @@ FIGURES = {
     "sample": "One perfect sample, as clusters and as spins.",
     "expander": "How well random regular graphs imitate the Curie-Weiss model.",
 }
+_SLOW = {"chains", "influence", "cost", "conjecture", "flipping", "meeting", "complete", "expander"}
+"""Each of these takes longer than a worker does to start."""
 
 
 def select(names: Iterable[str] = ()) -> list[str]:
@@ -40,12 +46,26 @@ def make(name: str, context: Context | None = None) -> Plot:
     return plot
 
 
-def make_each(
-    names: Iterable[str], context: Context
-) -> Iterator[tuple[str, Plot | InputError | Undecided]]:
-    """Each name with its plot, or with the reason why there is none, so that no other is lost."""
-    for name in select(names):
-        try:
-            yield name, make(name, context)
-        except (InputError, Undecided) as reason:
-            yield name, reason
+def draw_each(
+    names: Iterable[str], context: Context, format: str, jobs: int | None = None
+) -> Iterator[tuple[str, Picture | InputError | Undecided]]:
+    """Each name with its picture, or with the reason why there is none, so that no other is lost.
+
+    Several slow figures are shared among `jobs` processes, by default one a core.
+    """
+    chosen, draw = select(names), partial(_drawn, context, format)
+    workers = Workers(jobs)
+    if len(_SLOW.intersection(chosen)) < 2:
+        workers = Workers(1)
+    # `slack` stays in this process, since it may check the claims, with workers of its own.
+    with closing(workers.map(draw, [name for name in chosen if name != "slack"])) as shared:
+        for name in chosen:
+            yield name, draw(name) if name == "slack" else next(shared)
+
+
+def _drawn(context: Context, format: str, name: str) -> Picture | InputError | Undecided:
+    try:
+        plot = make(name, context)
+    except (InputError, Undecided) as reason:
+        return reason
+    return Picture(plot, render(plot, format))

@@ -10,9 +10,10 @@ from exact.base.errors import InputError, Undecided
 from exact.base.output import make_folder
 from exact.cli.app import BAD_INPUT, UNDECIDED, Json, print_json
 from exact.cli.model_options import GivenModel, with_model
-from figures.catalogue import FIGURES, make_each, select
+from figures.catalogue import FIGURES, draw_each, select
+from verify.cli.options import Jobs
 lazy from figures.context import Context
-lazy from figures.files import save
+lazy from figures.files import write_files
 lazy from figures.models import chains_named
 lazy from figures.rendering import FORMATS, require_format
 lazy from verify.result import read_run
@@ -50,6 +51,7 @@ def draw(
     chains: Chains = None,
     seed: Seed = 0,
     result: Result = None,
+    jobs: Jobs = None,
     json: Json = False,
 ) -> None:
     """Draw figures, each with its data as CSV and a caption. The word `draw` may be left out."""
@@ -62,17 +64,18 @@ def draw(
     make_folder(out)
     drawn: list[dict[str, Any]] = []
     skipped: dict[str, Exception] = {}
-    for name, plot in make_each(chosen, context):
-        picture = out / f"{name}.{format}"
-        if isinstance(plot, Exception):
-            skipped[name] = plot
-            stale = f" ({picture} is from an earlier run)" * picture.exists()
-            print(f"skipped {name}: {plot}{stale}", file=sys.stderr)
+    for name, picture in draw_each(chosen, context, format, jobs):
+        path = out / f"{name}.{format}"
+        if isinstance(picture, Exception):
+            skipped[name] = picture
+            stale = f" ({path} is from an earlier run)" * path.exists()
+            print(f"skipped {name}: {picture}{stale}", file=sys.stderr)
             continue
-        files = {kind: str(path) for kind, path in save(plot, picture).items()}
+        plot = picture.plot
+        files = {kind: str(file) for kind, file in write_files(picture, path).items()}
         drawn.append({"name": name, "title": plot.title, "caption": plot.caption, "files": files})
         if not json:
-            print(picture, flush=True)
+            print(path, flush=True)
     if json:
         reasons = [{"name": name, "reason": str(reason)} for name, reason in skipped.items()]
         print_json({"figures": drawn, "skipped": reasons})

@@ -3,13 +3,13 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from html import escape
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 lazy from matplotlib.figure import Figure
 
 from exact.base.numbers import Floats
-from figures.rendering import svg_address
+from figures.rendering import render, svg_address
 
 type Row = dict[str, Any]
 
@@ -27,9 +27,16 @@ class Plot:
 
     def _repr_html_(self) -> str:
         """For a notebook."""
-        image = f'<img src="{svg_address(self)}" alt="{escape(self.title)}" style="width: 30em">'
+        address = svg_address(render(self, "svg"))
+        image = f'<img src="{address}" alt="{escape(self.title)}" style="width: 30em">'
         caption = f"<b>{escape(self.title)}.</b> {escape(self.caption)}"
         return f"<figure>{image}<figcaption>{caption}</figcaption></figure>"
+
+
+class Picture(NamedTuple):
+    plot: Plot
+    content: bytes
+    """What `render` made of it."""
 
 
 def column(rows: list[Row], name: str) -> Floats:

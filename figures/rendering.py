@@ -51,6 +51,6 @@ def render(plot: Drawable, format: str = "pdf") -> bytes:
     return picture.getvalue()
 
 
-def svg_address(plot: Drawable) -> str:
+def svg_address(svg: bytes) -> str:
     """As an image of its own, an SVG can neither run a script nor clash with another's ids."""
-    return f"data:image/svg+xml;base64,{b64encode(render(plot, 'svg')).decode()}"
+    return f"data:image/svg+xml;base64,{b64encode(svg).decode()}"

@@ -57,7 +57,7 @@ def report(
             run = check(
                 *ids or (), model=model, level=level or "standard", seed=seed or 0, jobs=jobs
             )
-        page = report_html(run, model=model, chains=chains or (), figures=figures)
+        page = report_html(run, model=model, chains=chains or (), figures=figures, jobs=jobs)
         file.write(page.encode(errors="backslashreplace"))
     if json:
         print_json({"file": str(out), "conclusion": headline(run)})

@@ -13,12 +13,13 @@ from importlib.resources import files
 import jinja2
 from markupsafe import Markup, escape
 
+from exact.base.progress import progress
 from exact.definitions.chains import Dynamics
 from exact.models.model import Model
-from figures.catalogue import make_each, select
+from figures.catalogue import draw_each, select
 from figures.context import Context
 from figures.models import chains_named
-from figures.plot import Plot
+from figures.plot import Picture
 from figures.rendering import svg_address
 from figures.report import searching
 from figures.report.diagram import HEIGHT, diagram
@@ -54,6 +55,7 @@ def report_html(
     model: Model | None = None,
     chains: Sequence[str | Dynamics] = (),
     figures: bool = True,
+    jobs: int | None = None,
 ) -> str:
     """The page for a run.
 
@@ -62,13 +64,14 @@ def report_html(
         model: The model that the figures show, in place of their own.
         chains: The chains that the figures show, in place of their own.
         figures: Whether to compute and show figures.
+        jobs: The processes that draw them. By default, one a core.
 
     >>> from verify import check
     >>> "No claim fails." in report_html(check("eq-43/derivative", jobs=1), figures=False)
     True
     """
     context = Context(model=model, chains=chains_named(chains), seed=run.seed, run=run)
-    made = list(make_each(_figures_for(context, run), context)) if figures else []
+    made = _drawn(_figures_for(context, run), context, jobs) if figures else {}
     drawn = [*spelled_out(model)[1], *(f"--chain={chain}" for chain in chains), *run.definitions]
     script = (files(__package__) / "templates" / "filter.js").read_text(encoding="utf-8")
     counts = Counter(claim.verdict for claim in run.claims)
@@ -76,8 +79,8 @@ def report_html(
     return page.render(
         run=run,
         counts={verdict: counts[verdict] for verdict in Verdict if counts[verdict]},
-        pictures=[(name, plot) for name, plot in made if isinstance(plot, Plot)],
-        left_out=[(name, reason) for name, reason in made if not isinstance(reason, Plot)],
+        pictures=[(name, *x) for name, x in made.items() if isinstance(x, Picture)],
+        left_out=[(name, x) for name, x in made.items() if not isinstance(x, Picture)],
         options=shlex.join(drawn if figures else ["--no-figures"]),
         drawn_with={name: version(name) for name in ("ising-verify", "matplotlib")},
         script=script,
@@ -90,6 +93,15 @@ def _figures_for(context: Context, run: Run) -> list[str]:
     if not (run.sources and run.papers):
         return select()
     return ["slack", *(("chains", "distance") if context.chains else ())]
+
+
+def _drawn(chosen: list[str], context: Context, jobs: int | None) -> dict[str, Picture | Exception]:
+    made: dict[str, Picture | Exception] = {}
+    with progress("Figures", len(chosen)) as advance:
+        for name, picture in draw_each(chosen, context, "svg", jobs):
+            made[name] = picture
+            advance()
+    return made
 
 
 def _compact(content: object) -> str:

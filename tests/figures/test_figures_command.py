@@ -1,5 +1,6 @@
 import csv
 import json
+import shutil
 import subprocess
 import sys
 
@@ -129,3 +130,19 @@ def test_the_report_says_why_it_exits_with_one_and_spares_the_model(command, tmp
     _, out, _ = command(*report, "a.html", "--json")
     assert json.loads(out) == {"file": "a.html", "conclusion": "Fails: crowded."}
     assert command(*report, "model.json", "--model", "model.json")[0] == 2
+
+
+def test_workers_draw_the_same_files_in_the_same_order(command, short_run, tmp_path, monkeypatch):
+    monkeypatch.setattr(catalogue, "_SLOW", {"distance", "congestion"})
+    (tmp_path / "run.json").write_text(json.dumps(short_run.to_json()))
+    words = "distance", "slack", "congestion", "--result", "run.json", "--out", "plots", *PATH
+
+    def outcome(jobs):
+        status, out, err = command(*words, "--jobs", jobs)
+        files = {path.name: path.read_bytes() for path in (tmp_path / "plots").iterdir()}
+        shutil.rmtree(tmp_path / "plots")
+        return status, out, "skipped congestion: needs lambda < 1" in err, files
+
+    shared = outcome("2")
+    assert shared[:3] == (2, "plots/distance.pdf\nplots/slack.pdf\n", True)
+    assert shared == outcome("1")
