@@ -56,11 +56,12 @@ def sampled_errors(
 
 def _prefix_moments(spins: Integers, sets: Integers) -> Floats:
     """The mean product of the first 1, 2, ... spins of each set, with the samples as bits."""
-    down = np.packbits(spins.T == 0, axis=1)
-    parity, odd = np.zeros((len(sets), down.shape[1]), np.uint8), []
+    is_down = np.pad(spins == 0, [(0, -len(spins) % 64), (0, 0)])
+    down = np.packbits(is_down.T.copy(), axis=1).view(np.uint64)
+    parity, odd = np.zeros((len(sets), down.shape[1]), np.uint64), []
     for vertices in sets.T:
-        parity ^= down[vertices]
-        odd.append(np.bitwise_count(parity).sum(axis=1))
+        parity ^= down.take(vertices, axis=0)
+        odd.append(np.einsum("sw->s", np.bitwise_count(parity), dtype=int))
     return np.asarray(1 - 2 * np.array(odd) / len(spins))
 
 

@@ -86,12 +86,15 @@ class Complete:
             return np.array([float(surplus * log_beta + log_lam) for surplus in surpluses])
 
     def partition_function(self) -> fmpq:
-        """Z, for a rational model."""
+        """Z, for a rational model, by Horner's rule: the a-th one cuts n + 1 - 2a more edges."""
         n, beta, lam = self.n, self.edge_value, self.vertex_value
-        terms = (
-            fmpz.bin_uiui(n, a) * beta ** (self.m - a * (n - a)) * lam**a for a in range(n + 1)
-        )
-        return sum(terms, fmpq(0))
+        total, cut_weight = fmpz(0), fmpz(1)
+        for a in range(n // 2 + 1):
+            fields = sum(lam.p**ones * lam.q ** (n - ones) for ones in {a, n - a})
+            newly_cut = n + 1 - 2 * a if a else 0
+            cut_weight *= beta.q**newly_cut
+            total = total * beta.p**newly_cut + fmpz.bin_uiui(n, a) * fields * cut_weight
+        return fmpq(total * beta.p ** (self.m - n * n // 4), beta.q**self.m * lam.q**n)
 
     def log_partition(self) -> float:
         """In the convention that the model was given in."""
