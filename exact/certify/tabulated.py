@@ -78,7 +78,12 @@ class Defined(Tabulated):
     def __init__(self, model: Model, dynamics: Dynamics) -> None:
         self._model, self._dynamics = model, dynamics
         self.name = f"{dynamics.name} on this graph"
-        self._least_bits = 128 + model.exponent_bits + cancelled_bits(model)
+
+    @cached_property
+    def _least_bits(self) -> int:
+        model, dynamics = self._model, self._dynamics
+        require_tabulable(dynamics.entries(model.graph), model, "ball", dynamics.name)
+        return 128 + model.exponent_bits + cancelled_bits(model)
 
     @cached_property
     def size(self) -> int:

@@ -49,7 +49,8 @@ def marginals(question: Question) -> None:
     """The probability of spin 1 at each vertex."""
 
     def solve(model: exact.Model) -> Answer:
-        return {"vertices": model.graph.json_labels(), "p_one": exact.marginals(model).tolist()}
+        chances = exact.marginals(model).tolist()
+        return {"vertices": model.graph.json_labels(), "p_one": chances}
 
     question.answer(solve)
 
@@ -69,9 +70,10 @@ def observables(
     """The mean and the variance of the energy and of the magnetisation, and correlations."""
 
     def solve(model: exact.Model) -> Answer:
-        graph, names = model.graph, model.graph.json_labels()
-        pairs = [_ends(text, names) for text in pair or ()]
+        graph = model.graph
+        pairs = [_ends(text, graph.json_labels()) for text in pair or ()]
         found = exact.observables(model, [(graph.labels[u], graph.labels[v]) for u, v in pairs])
+        names = graph.json_labels()
         answer: Answer = {
             "energy": found.energy,
             "energy_variance": found.energy_variance,

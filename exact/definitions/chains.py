@@ -11,7 +11,7 @@ from typing import Any, Self, SupportsIndex
 
 import numpy as np
 
-from exact.base.errors import InputError, require_size
+from exact.base.errors import InputError, power, require_size
 from exact.base.matrix import Matrix, sum_by
 from exact.base.numbers import Integers, Vector, filled, is_zero
 from exact.definitions import spin_chains
@@ -186,19 +186,19 @@ CHAINS = {
             "metropolis",
             LAWS["ising"],
             partial(_on_spins, spin_chains.metropolis),
-            lambda graph: graph.n * 2**graph.n,
+            lambda graph: graph.n * power(2, graph.n),
         ),
         Dynamics(
             "scan",
             LAWS["ising"],
             partial(_on_spins, spin_chains.scan),
-            lambda graph: 4**graph.n // 2,
+            lambda graph: power(4, graph.n) // 2,
         ),
         Dynamics(
             "wolff",
             LAWS["ising"],
             partial(_on_spins, spin_chains.wolff),
-            lambda graph: 2 * 3**graph.n,
+            lambda graph: 2 * power(3, graph.n),
             needs_ferromagnet=True,
         ),
     )

@@ -8,7 +8,7 @@ from typing import Any, SupportsIndex
 
 import numpy as np
 
-from exact.base.errors import require_size
+from exact.base.errors import COUNTED_BITS, power, require_size
 from exact.base.matrix import Matrix
 from exact.base.numbers import Flags, Vector, is_zero
 from exact.base.precision import working_precision
@@ -53,7 +53,7 @@ class Law(Adjustable):
         return graph.m if self.on_edges else graph.n
 
     def size(self, graph: Graph) -> int:
-        return int(self.base ** self.sites(graph))
+        return power(self.base, self.sites(graph))
 
     def probabilities(self, x: Parameters) -> Vector:
         weights = self.weights(x)
@@ -144,14 +144,20 @@ def joint_probabilities(x: Parameters) -> Matrix:
     return weights.map(lambda values: values / total)
 
 
-@lru_cache(maxsize=256)
 def joint_size(graph: Graph) -> int:
     """A bound on the joint law's support, the sum over edge sets of 2^clusters.
 
     Adding an edge doubles the sum at most, and multiplies it by 3/2 if the edge joins two parts.
     """
-    forest = graph.n - 1 - int(graph.components().max())
+    if (sites := max(graph.n, graph.m)) > COUNTED_BITS:
+        return power(2, sites)
+    forest = _forest_edges(graph)
     return int(3**forest * 2 ** (graph.n + graph.m - 2 * forest))
+
+
+@lru_cache(maxsize=256)
+def _forest_edges(graph: Graph) -> int:
+    return graph.n - 1 - int(graph.components().max())
 
 
 def require_tabulable(size: int, model: Model, arithmetic: Arithmetic, title: str) -> None:

@@ -101,6 +101,8 @@ class Graph:
 
     def json_labels(self) -> list[str | int]:
         """The labels as JSON holds them: one that is neither text nor an integer becomes text."""
+        if isinstance(self.labels, range):
+            return list(self.labels)
         plain = (x.item() if isinstance(x, np.generic) else x for x in self.labels)
         labels = [x if type(x) is int else str(x) for x in plain]
         _require_distinct(labels, "two vertices are both written as {}; relabel one")

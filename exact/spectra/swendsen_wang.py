@@ -28,6 +28,7 @@ from exact.spectra.threads import spread, thread_count
 lazy from exact.spectra.kernels import four_class_product
 
 MAX_VERTICES = 18
+MAX_COUPLED_EDGES = 10**6
 
 WHOLE_VERTICES = 10
 """Up to here a solve is too quick to repay a search for components."""
@@ -132,6 +133,8 @@ def independent_parts(model: Model) -> list[Model]:
     """Models on which the chain runs independently. Vertices that interact with none may go."""
     if model.n <= WHOLE_VERTICES:
         return [model]
+    what = f"sw reaches {MAX_VERTICES} vertices in a component, and the graph has {{}} edges"
+    require_size(int(np.count_nonzero(model.log_beta)), MAX_COUPLED_EDGES, what)
     live = np.flatnonzero(model.log_beta)
     component = model.graph.components(live)
     largest = int(np.bincount(component).max())

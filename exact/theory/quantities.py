@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 from flint import arb
 
-from exact.base.errors import InputError, Undecided, require_size
+from exact.base.errors import InputError, Undecided, power, require_size
 from exact.base.numbers import Number, ends, vector
 from exact.base.precision import working_precision
 from exact.certify.enclosure import Enclosure
@@ -44,7 +44,7 @@ def spectral_independence(
     if arithmetic not in MAX_INFLUENCES:
         raise InputError(f"the arithmetic is 'float' or 'rational', not {arithmetic!r}")
     sites, values = chosen.sites(model.graph), chosen.base
-    influences = (values + 1) ** max(sites - 2, 0) * (sites * values) ** 2
+    influences = power(values + 1, max(sites - 2, 0)) * (sites * values) ** 2
     require_size(influences, MAX_INFLUENCES[arithmetic], f"{chosen.title} has {{}} influences")
 
     def largest(x: Parameters) -> Number:
