@@ -18,6 +18,8 @@ CERTAIN = 2**62
 EDGES_PER_WORD, SLOTS_PER_WORD = 64, 32
 COARSE_BITS, FINE_BITS = 15, 47
 """The two parts of a threshold, where the second is drawn only if the first leaves a tie."""
+TRAILING_BITS = 48
+"""Updates of random vertices look at these bits of a threshold only if the others leave a tie."""
 STEPS_PER_BLOCK = 512
 MOST_ALIGNED = 248
 AHEAD = 16

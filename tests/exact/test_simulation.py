@@ -25,7 +25,15 @@ from exact.models.graph import Graph
 from exact.models.model import Model
 from exact.sampling import fast_paths, samples, vertex_tables
 from exact.sampling.fast_paths import FAST_PATHS
-from exact.sampling.kernels.draws import choice, draw, draw_block, threshold
+from exact.sampling.kernels.draws import (
+    choice,
+    draw,
+    draw_block,
+    draw_block_roughly,
+    take_remainders,
+    threshold,
+    trailing_bits,
+)
 from exact.sampling.kernels.rules import spin_at, verdict_of
 from exact.sampling.kernels.wolff import open_slots
 from exact.sampling.simulation import simulate
@@ -160,6 +168,37 @@ def test_a_block_holds_the_draws_of_its_steps(size):
 
 
 @numba.njit
+def remainder(number, size, room):
+    room[:] = number
+    take_remainders(room, len(room), size)
+
+
+@given(st.integers(1, 2**32 - 1), st.integers(0, CERTAIN - 1), st.sampled_from([-1, 0, 1]))
+@example(3, CERTAIN - 1, 0)
+@example(2**32 - 1, CERTAIN - 1, -1)
+def test_remainders_are_right_beside_a_multiple(size, near, offset):
+    number, room = (near // size * size + offset) % CERTAIN, np.zeros(37, np.uint64)
+    remainder(number, size, room)
+    assert set(room.tolist()) == {number % size}
+
+
+@numba.njit
+def one_draw_a_step(size, block, draws, trailing):
+    for t in range(draw_block_roughly(3, 10, 1000, size, block)):
+        draws[t], trailing[t] = draw(3, 10 + t), trailing_bits(3, 10 + t)
+
+
+@given(st.integers(1, 2**32 - 1))
+def test_one_draw_gives_a_site_and_the_start_of_a_threshold(size):
+    block, (draws, trailing) = Block.empty(), np.zeros((2, 512), np.uint64)
+    one_draw_a_step(size, block, draws, trailing)
+    site, leading = draws.astype(object) * size >> 64, (draws.astype(object) * size >> 50) % 2**14
+    assert block.sites[:512].tolist() == site.tolist()
+    assert block.thresholds.tolist() == (leading << 48).tolist()
+    assert 0.45 < trailing.mean() / 2**48 < 0.55
+
+
+@numba.njit
 def new_spin(rule, log_odds, spin, r):
     return spin_at(verdict_of(rule, log_odds, spin), r)
 
@@ -183,12 +222,38 @@ def test_the_rarer_outcome_of_a_rule_keeps_its_digits(rule, log_odds, spin):
         assert share == pytest.approx(expected[value] * CERTAIN, rel=1e-15, abs=1)
 
 
+@pytest.mark.parametrize("name", ["glauber-ising", "metropolis"])
+@pytest.mark.parametrize(("graph", "spread"), [("grid:30x40", 0), ("torus:30x40", 0.3)])
+def test_a_lookup_is_the_same_with_a_stencil_and_at_ties(monkeypatch, name, graph, spread):
+    """One step in 2^15 is a tie, and rows come often enough to show a single wrong spin."""
+    graph = Model(graph, beta=2).graph
+    coupling = np.random.default_rng(0).normal(0.3, spread, graph.m)
+    model = Model(graph, coupling=coupling, field=0.02)
+    monkeypatch.setattr(vertex_tables, "CACHED_BYTES", 0)
+    monkeypatch.setattr(vertex_tables, "FEW_UPDATES", 0)
+    lookup = Lookup.of(model, Pulls.of(model, HEAT_BATH), 10**6, in_order=False)
+    assert bool(len(lookup.strays)) == (spread == 0)
+    looked_up = simulate(model, name, 4000, steps=600, seed=1)
+    monkeypatch.setattr(vertex_tables, "LOW_DEGREE", 0)
+    computed = simulate(model, name, 4000, steps=600, seed=1)
+    np.testing.assert_array_equal(looked_up.spins, computed.spins)
+
+
 def test_a_lookup_is_the_same_when_it_is_large_enough_to_fetch_ahead(monkeypatch):
-    model = Model("torus:520x520", beta=2, lam=0.9)
+    graph = Model("torus:520x520", beta=2).graph
+    shuffled = np.random.default_rng(0).permutation(graph.n)[graph.edges]
+    model = Model(Graph(graph.n, shuffled), beta=2, lam=0.9)
     looked_up = simulate(model, "glauber-ising", steps=vertex_tables.FEW_UPDATES, seed=1)
     monkeypatch.setattr(vertex_tables, "LOW_DEGREE", 0)
     computed = simulate(model, "glauber-ising", steps=vertex_tables.FEW_UPDATES, seed=1)
     np.testing.assert_array_equal(looked_up.spins, computed.spins)
+
+
+def test_metropolis_accepts_a_flip_too_rare_for_the_leading_bits():
+    """Free spins, nearly all at 0. Each 1 stays for n steps on average."""
+    n, steps, lam = 64, 2**24, 2**-16
+    rows = simulate(Model(f"empty:{n}", beta=1, lam=lam), "metropolis", steps // n, steps=n, seed=1)
+    assert rows.spins.mean() == pytest.approx(lam, rel=0.4)
 
 
 @numba.njit

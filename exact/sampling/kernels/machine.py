@@ -64,6 +64,19 @@ def _prefetch(_: Any, array: Any, index: Any) -> Any:
     return numba.void(array, index), emit
 
 
+def _rarely(_: Any, condition: Any) -> Any:
+    """The condition itself. The compiler then keeps its registers for the usual case."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        bit = cgutils.bool_t
+        call = builder.module.declare_intrinsic(
+            "llvm.expect", [bit], ir.FunctionType(bit, [bit] * 2)
+        )
+        return builder.call(call, [arguments[0], cgutils.false_bit])
+
+    return numba.boolean(numba.boolean), emit
+
+
 def _read_word(_: Any, array: Any, index: Any) -> Any:
     """The 64 bits from an entry on, in one load. The first entry is the lowest."""
 
@@ -75,21 +88,10 @@ def _read_word(_: Any, array: Any, index: Any) -> Any:
     return numba.uint64(array, numba.uint64), emit
 
 
-def _high_product(_: Any, first: Any, second: Any) -> Any:
-    """The upper 64 bits of the product of two unsigned words."""
-
-    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        wide = ir.IntType(128)
-        product = builder.mul(*(builder.zext(word, wide) for word in arguments))
-        return builder.trunc(builder.lshr(product, wide(64)), ir.IntType(64))
-
-    return numba.uint64(numba.uint64, numba.uint64), emit
-
-
 with_entry = tuple_setitem
 """`with_entry(row, i, x)` is the tuple with x at place i. In an unrolled loop it costs nothing."""
-high_product = intrinsic(_high_product)
 read_word = intrinsic(_read_word)
+rarely = intrinsic(_rarely)
 prefetch = intrinsic(_prefetch)
 trailing_zeros = intrinsic(_trailing_zeros)
 is_raised = intrinsic(_is_raised)

@@ -82,7 +82,26 @@ def read_row(lookup: Lookup, state: Vector, v: int) -> tuple[int, int]:
     pattern = uint64(0)
     for column in range(len(lookup.columns)):
         pattern += pattern + state[source(lookup, v, column)]
-    return first_verdict(lookup, v), pattern
+    return first_verdict(lookup, v), _with_own_spin(lookup, state, v, pattern)
+
+
+@inline
+def read_stencil(lookup: Lookup, state: Vector, v: int) -> tuple[int, int]:
+    """`read_row` for a vertex that is no stray."""
+    pattern = uint64(0)
+    for column in range(len(lookup.columns)):
+        pattern += pattern + state[v + uint64(lookup.stencil[1 + column])]
+    return uint64(lookup.stencil[0]), _with_own_spin(lookup, state, v, pattern)
+
+
+@inline
+def _with_own_spin(lookup: Lookup, state: Vector, v: int, pattern: int) -> int:
+    return pattern + pattern + state[v] if len(lookup.itself) else pattern
+
+
+@inline
+def is_stray(lookup: Lookup, v: int) -> int:
+    return (lookup.strays[v >> uint64(6)] >> (v & uint64(63))) & _ONE  # type: ignore[no-any-return]
 
 
 @kernel
@@ -96,15 +115,13 @@ def lay_out(pulls: Pulls, in_order: bool, rows: Vector, recent: Vector, owners: 
     reads_itself, size = pulls.rule == METROPOLIS, 0
     for v in range(n):
         begin, end = int64(pulls.first[v]), int64(pulls.first[v + 1])
-        padding = width - reads_itself - (end - begin)
+        padding = width - (end - begin)
         for column in range(1, width):
             rows[v, column] = n
         for slot in range(begin, end):
             w = pulls.neighbour[slot]
             is_in_hand = in_order and w == v - 1
             rows[v, padding + slot - begin] = n if is_in_hand else w
-        if reads_itself:
-            rows[v, width - 1] = v
 
         place = _hash(pulls, in_order, v) % uint64(len(recent))
         owners[v] = recent[place] < 0 or not _are_alike(pulls, in_order, v, recent[place])
@@ -156,6 +173,15 @@ def tabulate(
             if has_last_bit:
                 state[v - 1 if in_order else v] = pattern & 1
             verdicts[rows[v, 0] + pattern] = computed_verdict(pulls, state, uint64(v))
+
+
+@kernel
+def mark_strays(rows: Vector, stencil: tuple[int, ...], strays: Vector) -> None:
+    for v in range(len(rows)):
+        differs = rows[v, 0] != stencil[0]
+        for column in range(1, len(stencil)):
+            differs |= rows[v, column] != v + stencil[column]
+        strays[v // 64] |= uint64(differs) << uint64(v % 64)
 
 
 @kernel

@@ -3,14 +3,21 @@
 Each reads its verdicts from a `Lookup`, or computes the same ones if that is None.
 """
 
-from numba import int64, uint64
+from numba import int64, uint16, uint64
 
 from exact.base.numbers import Vector
-from exact.sampling.kernels.draws import draw, draw_block, draw_block_directly, draw_many
+from exact.sampling.kernels.draws import (
+    draw,
+    draw_block,
+    draw_block_roughly,
+    draw_many,
+    trailing_bits,
+)
 from exact.sampling.kernels.machine import (
     inline,
     kernel,
     prefetch,
+    rarely,
     read_word,
     step,
     with_entry,
@@ -18,19 +25,22 @@ from exact.sampling.kernels.machine import (
 from exact.sampling.kernels.rules import (
     computed_verdict,
     first_verdict,
+    is_stray,
     read_row,
+    read_stencil,
     row_of,
     source,
     spin_at,
 )
 from exact.sampling.kernels.runs import copy, leg, must_stop_after
 from exact.sampling.tables import AHEAD, CERTAIN, Block
-from exact.sampling.vertex_tables import HEAT_BATH, Lookup, Pulls
+from exact.sampling.vertex_tables import CACHED_BYTES, METROPOLIS, Lookup, Pulls
 from exact.sampling.workers import Itinerary, Pulse
 
 _ONE, _WORD, _FEW_ALIGNED = uint64(1), uint64(8), uint64(8)
-_CACHED_ENTRIES = 2**16
-"""So many entries of 32 bits stay in a near cache, where fetching ahead only costs time."""
+_SIGN, _BELOW_SIGN = uint64(15), uint64(2**15 - 1)
+_NEAR, _FAR, _LATTICE = range(3)
+"""Where a vertex's row is: in a near cache, far away, or mostly not needed."""
 
 
 @kernel
@@ -51,58 +61,92 @@ def random_vertices(
         if begin == 0:
             copy(itinerary.start, state)
         while begin < end:
-            if pulls.rule == HEAT_BATH:
-                count = draw_block(run, begin, end, spins.shape[1], block)
+            if pulls.rule == METROPOLIS:
+                count = draw_block_roughly(run, begin, end, spins.shape[1], block)
             else:
-                count = draw_block_directly(run, begin, end, spins.shape[1], block)
-            update_block(pulls, lookup, block, count, state)
+                count = draw_block(run, begin, end, spins.shape[1], block)
+            _take_steps(pulls, lookup, block, run, begin, count, state)
             begin += count
             if must_stop_after(pulse, count):
                 return
         copy(state, spins[i])
 
 
-@step
-def update_block(
-    pulls: Pulls, lookup: Lookup | None, block: Block, count: int, state: Vector
+@inline
+def _take_steps(
+    pulls: Pulls, lookup: Lookup | None, block: Block, run: int, time: int, end: int, state: Vector
 ) -> None:
-    """Take the first `count` steps of the block."""
+    """Those of a block that begins at this time."""
+    first, last = int64(0), end
+    while first < end:
+        if lookup is not None:
+            first = _look_up(lookup, block, first, end, state)
+            last = min(first + 1, end)
+        _compute(pulls, block, run, time, first, last, state)
+        first = last
+
+
+@step
+def _compute(
+    pulls: Pulls, block: Block, run: int, time: int, first: int, end: int, state: Vector
+) -> None:
     sites, thresholds, _ = block
-    if lookup is None:
-        for k in range(count):
-            slot = pulls.first[sites[k]]
-            prefetch(pulls.neighbour, slot)
-            prefetch(pulls.log_beta, slot)
-            prefetch(pulls.log_lam, sites[k])
-        for k in range(count):
-            state[sites[k]] = spin_at(computed_verdict(pulls, state, sites[k]), thresholds[k])
-    elif len(lookup.rows) + 2 * len(lookup.verdicts) > _CACHED_ENTRIES:
-        _look_up_block(lookup, block, count, state, True)
-    else:
-        _look_up_block(lookup, block, count, state, False)
+    for k in range(first, end):
+        slot = pulls.first[sites[k]]
+        prefetch(pulls.neighbour, slot)
+        prefetch(pulls.log_beta, slot)
+        prefetch(pulls.log_lam, sites[k])
+        if pulls.rule == METROPOLIS:
+            thresholds[k] |= trailing_bits(run, time + k)
+    for k in range(first, end):
+        state[sites[k]] = spin_at(computed_verdict(pulls, state, sites[k]), thresholds[k])
 
 
 @inline
-def _look_up_block(lookup: Lookup, block: Block, count: int, state: Vector, fetches: bool) -> None:
-    sites, thresholds, _ = block
-    v, second, third = sites[0], sites[1], sites[2]
-    for k in range(count):
-        if fetches:
-            _fetch(lookup, state, sites[k + AHEAD], sites[k + 2 * AHEAD])
+def _look_up(lookup: Lookup, block: Block, first: int, end: int, state: Vector) -> int:
+    """Take steps of the block until one is a tie and must be computed. Returns its number."""
+    if len(lookup.strays):
+        return _until_a_tie(lookup, block, uint64(first), uint64(end), state, _LATTICE)
+    if lookup.rows.nbytes + lookup.verdicts.nbytes > CACHED_BYTES:
+        return _until_a_tie(lookup, block, uint64(first), uint64(end), state, _FAR)
+    return _until_a_tie(lookup, block, uint64(first), uint64(end), state, _NEAR)
+
+
+@step
+def _until_a_tie(lookup: Lookup, block: Block, k: int, end: int, state: Vector, rows: int) -> int:
+    """`spin_at` in the leading 16 bits of verdict and threshold."""
+    sites, leading = block.sites, block.thresholds.view(uint16)
+    v, second = sites[k], sites[k + _ONE]
+    while k < end:
         # A load may have to wait until earlier stores know their addresses, so read early.
-        fourth = sites[k + 3]
-        begin, pattern = read_row(lookup, state, v)
-        state[v] = spin_at(lookup.verdicts[begin + pattern], thresholds[k])
-        v, second, third = second, third, fourth
+        third = sites[k + uint64(2)]
+        _fetch(lookup, state, sites[k + uint64(AHEAD)], sites[k + uint64(2 * AHEAD)], rows)
+        if rows == _LATTICE and not rarely(is_stray(lookup, v) == 1):
+            begin, pattern = read_stencil(lookup, state, v)
+        else:
+            begin, pattern = read_row(lookup, state, v)
+        total = uint16(lookup.verdicts[begin + pattern] + leading[uint64(4) * k + uint64(3)])
+        if rarely(total & _BELOW_SIGN == 0):
+            break  # The verdict was rounded up, perhaps across a change of sign.
+        state[v] = total >> _SIGN
+        k, v, second = k + _ONE, second, third
+    return int64(k)  # type: ignore[no-any-return]
 
 
 @inline
-def _fetch(lookup: Lookup, state: Vector, soon: int, later: int) -> None:
+def _fetch(lookup: Lookup, state: Vector, soon: int, later: int, rows: int) -> None:
     """Ask for the row of one vertex, and for what the row of an earlier one points to."""
+    if rows == _LATTICE:
+        for column in range(len(lookup.columns)):
+            prefetch(state, soon + uint64(lookup.stencil[1 + column]))
+        return
     prefetch(lookup.rows, row_of(lookup, later))
+    if rows == _NEAR:
+        return
     prefetch(lookup.rows, row_of(lookup, later + _ONE) - _ONE)
     prefetch(lookup.verdicts, first_verdict(lookup, soon))
-    if len(state) > 4 * _CACHED_ENTRIES:
+    if len(state) > CACHED_BYTES // 2:
+        prefetch(state, soon)
         for column in range(len(lookup.columns)):
             prefetch(state, source(lookup, soon, column))
 
