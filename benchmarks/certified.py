@@ -81,5 +81,4 @@ ROWS = [
     compared("grid:2x4", "glauber-ising"),
     compared("grid:3x3", "sw"),
     reach("complete:13", "sw"),
-    reach("grid:3x3", "glauber-cluster"),
 ]

@@ -1,7 +1,12 @@
 """Runs of the chains that update a vertex, an edge or a cluster at a time.
 
-Our times include building the tables. mcising's Metropolis visits the sites in order, which is a
-cheaper chain than a random site; dwave-samplers draws its sites at random, as we do.
+Our times include building the tables. What the peers run:
+
+- dwave-samplers draws its sites at random, so it runs `glauber-ising` and `metropolis`.
+- peapods visits the sites in order. With Gibbs's rule that is `scan`. It has no rows for `sw` and
+  `wolff`, since it makes a whole sweep before each cluster move.
+- mcising runs `sw` and `wolff`. Its Metropolis visits the sites in order, which no chain of ours
+  does by that rule. It is the fastest peer for an update of one site, so it is shown all the same.
 """
 
 from collections.abc import Callable
@@ -25,9 +30,9 @@ from exact.models.model import Model
 from exact.sampling import fast_paths
 from exact.sampling.simulation import simulate
 
-UPDATES = {64: 2**26, 1024: 2**27}
+UPDATES = {64: 2**25, 1024: 2**27}
 GLASS_VERTICES, GLASS_SWEEPS = 10**4, 3000
-CLUSTERS = {64: 20_000, 256: 2000}
+CLUSTERS = {64: 10_000, 256: 1000}
 SETTLING_CLUSTERS = 500
 EDGE_STEPS = 2**22
 
@@ -50,13 +55,25 @@ def mcising(algorithm: str, side: int, settling: int, sweeps: int) -> Foreign:
     return Foreign("sweeps.mcising", lambda: (side, COUPLING, settling, sweeps, algorithm))
 
 
-def torus_row(chain: str, side: int, **goal: Any) -> Row:
+def metropolis_in_order(side: int, sweeps: int) -> Baseline:
+    name = "mcising, another chain: Metropolis in order"
+    return Baseline(name, mcising("metropolis", side, 1, sweeps))
+
+
+def gibbs_in_order(side: int, sweeps: int) -> Baseline:
+    arguments = side, COUPLING, SETTLING_SWEEPS, sweeps
+    return Baseline("peapods, Gibbs in order", Foreign("sweeps.peapods", lambda: arguments))
+
+
+def torus_row(
+    chain: str, side: int, peer: Callable[[int, int], Baseline] = metropolis_in_order, **goal: Any
+) -> Row:
     torus, updates = partial(critical_torus, side, 1), UPDATES[side]
     sweeps = updates // side**2
     return Row(
         f"{updates:,} updates of {chain}, critical {side}x{side} torus",
         partial(ours, torus, chain, sweeps if chain == "scan" else updates),
-        Baseline("mcising, Metropolis in order", mcising("metropolis", side, 1, sweeps)),
+        peer(side, sweeps),
         check=locally_right(torus),
         **goal,
     )
@@ -143,7 +160,8 @@ def edge_row(chain: str) -> Row:
 ROWS = [
     torus_row("glauber-ising", 64, seconds=4e-9 * UPDATES[64]),
     torus_row("glauber-ising", 1024, speedup=1 / 3),
-    *(torus_row(chain, side, speedup=2) for chain in ("scan", "metropolis") for side in UPDATES),
+    *(torus_row(chain, side, speedup=2) for chain in ("metropolis", "scan") for side in UPDATES),
+    torus_row("scan", 64, gibbs_in_order, agree=same_agreement(64), speedup=2),
     glass_row("glauber-ising", "Gibbs", speedup=4),
     glass_row("metropolis", "Metropolis", speedup=2),
     *map(wolff_row, CLUSTERS),

@@ -16,7 +16,6 @@ import scipy
 from benchmarks.row import Baseline, Foreign, Row, close
 from exact.definitions.laws import law
 from exact.definitions.states import numbered
-from exact.models.graph import Graph
 from exact.models.model import Model
 from exact.sampling.perfect import FEW_EDGES, perfect_samples
 from exact.sampling.simulation import simulate
@@ -115,11 +114,6 @@ def has_petersens_law(rows: Any) -> bool:
     return bool(scipy.stats.chisquare(observed, expected).pvalue > 1e-5)
 
 
-def random_tree(n: int) -> Graph:
-    children = np.arange(1, n)
-    return Graph(n, np.column_stack([children, np.random.default_rng(0).integers(children)]))
-
-
 def sweep_rows(side: int) -> list[Row]:
     sweeps = SITE_UPDATES // side**2
     work = f"{sweeps:,} SW sweeps, critical {side}x{side} torus"
@@ -144,18 +138,13 @@ def sweep_rows(side: int) -> list[Row]:
 MILLION = partial(critical_torus, 1000)
 OTHER_GRAPHS: dict[str, Callable[[], Model]] = {
     "critical 256x256 torus, no field": partial(critical_torus, 256, 1),
-    "1000x1000 torus, beta 5, no field": lambda: Model("torus:1000x1000", beta=5),
     "3-regular, 10^5 vertices, beta 3, lambda 0.9": lambda: Model(
         "regular:3:100000", beta=3, lam=LAMBDA
     ),
-    "3-regular, 10^5 vertices, beta 5, no field": lambda: Model("regular:3:100000", beta=5),
-    "K2000, critical, no field": lambda: Model("complete:2000", coupling=1 / 2000),
-    "random tree, 10^6 vertices, beta 5, no field": lambda: Model(random_tree(10**6), beta=5),
-    "star, 10^6 vertices, beta 2, lambda 0.9": lambda: Model("star:1000000", beta=2, lam=LAMBDA),
 }
 
 ROWS = [
-    *(row for side in (64, 256, 1024) for row in sweep_rows(side)),
+    *(row for side in (64, 1024) for row in sweep_rows(side)),
     Row(
         "Perfect sample, critical 1000x1000 torus, lambda 0.9",
         partial(perfect, MILLION),

@@ -1,4 +1,4 @@
-"""Sweeps on a square torus. Each starts with all spins equal, and settles first."""
+"""Sweeps on a square torus. Each settles first, from equal spins where the peer takes a start."""
 
 from collections.abc import Callable
 from functools import partial
@@ -22,6 +22,19 @@ def mcising(
 
     sweep(settling)
     return partial(sweep, sweeps)
+
+
+def peapods(side: int, coupling: float, settling: int, sweeps: int) -> Callable[[], Any]:
+    """It starts at random, so cluster moves help it to settle. Warm-up sweeps measure nothing."""
+    couplings, temperatures = np.ones((side, side, 2), np.float32), np.float32([1 / coupling])
+    simulation = import_module("peapods._core").IsingSimulation([side] * 2, couplings, temperatures)
+    simulation.sample(settling, "gibbs", cluster_update_interval=1, cluster_mode="sw")
+
+    def sweep() -> Any:
+        simulation.sample(sweeps, "gibbs", warmup_ratio=1.0, sequential=True)
+        return simulation.get_spins()
+
+    return sweep
 
 
 def openjij(
