@@ -138,7 +138,7 @@ def algebraic_gap(model: Model, chain: str | Dynamics) -> fmpq | Algebraic:
     >>> algebraic_gap(Model("complete:3", beta=6), "sw")
     143/288
     """
-    source = certifiable(model, chain)
+    source = certifiable(model, chain).for_its_gap()
     source.require_size(MAX_ALGEBRAIC_STATES, "the exact gap")
     source.require_reversible()
     if model.is_rational and not source.is_rational:

@@ -125,6 +125,10 @@ class Certifiable(ABC):
     def kernel(self, arithmetic: Arithmetic) -> Kernel:
         """The chain, or a lumping with the same gap."""
 
+    def for_its_gap(self) -> Certifiable:
+        """A smaller chain that has the same gap, if one is known. It need not mix as this does."""
+        return self
+
     def walk(self, arithmetic: Arithmetic) -> Walk:
         return Walk.of(self.kernel(arithmetic))
 

@@ -139,6 +139,7 @@ def certified_gap(model: Model, chain: str | Dynamics) -> Enclosure:
 
 
 def enclose(chain: Certifiable) -> Enclosure:
+    chain = chain.for_its_gap()
     chain.require_size(MAX_ENCLOSED_STATES, "the certified gap")
     chain.require_reversible()
     if chain.classes > 1:

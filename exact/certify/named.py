@@ -19,6 +19,7 @@ from exact.certify.rounding import TABLE_ROUNDINGS, Tables, evaluated, matrix_pr
 from exact.certify.unnamed import Unnamed
 from exact.definitions.chains import CHAINS, Dynamics, dynamics_on
 from exact.definitions.four_class import phi
+from exact.definitions.same_gap import has_the_subgraph_gap
 from exact.definitions.spin_chains import scan_from
 from exact.definitions.states import digits, numbered, product, subset_products, subsets
 from exact.models.model import Model
@@ -135,6 +136,15 @@ class _SingleSite(_Named):
 class Glauber(_SingleSite):
     def _chances(self, here: Vector, there: Vector, beta: Vector) -> Vector:
         return np.asarray(there / ((here + there.sum(axis=0)) * there.shape[1]))
+
+
+class GrandGlauber(Glauber):
+    def for_its_gap(self) -> Certifiable:
+        if not has_the_subgraph_gap(self._model):
+            return self
+        smaller = Glauber(self._model, CHAINS["glauber-subgraph"])
+        smaller.name = self.name
+        return smaller
 
 
 class SingleBond(_SingleSite):
@@ -261,6 +271,6 @@ FAST_PATHS: dict[Dynamics, Callable[[Model, Dynamics], Certifiable]] = {
     CHAINS["glauber-ising"]: Glauber,
     CHAINS["glauber-cluster"]: Glauber,
     CHAINS["glauber-subgraph"]: Glauber,
-    CHAINS["glauber-grand"]: Glauber,
+    CHAINS["glauber-grand"]: GrandGlauber,
     CHAINS["scan"]: Scan,
 }

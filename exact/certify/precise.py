@@ -39,6 +39,7 @@ def precise_gap(model: Model, chain: str | Dynamics, bits: int = 53) -> arb:
 
 
 def refine(chain: Certifiable, bits: int) -> arb:
+    chain = chain.for_its_gap()
     chain.require_size(MAX_PRECISE_STATES, "the gap in high precision")
     chain.require_reversible()
     if chain.classes > 1:

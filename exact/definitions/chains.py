@@ -50,6 +50,8 @@ class Chain:
     has_halves: bool = True
     """If not, `down` is the whole step and `up` does nothing."""
 
+    __array_ufunc__ = None  # So that numpy leaves `vector @ chain` to this class.
+
     @classmethod
     def of_matrix(cls, law: Vector, matrix: Matrix) -> Self:
         """A chain that is not given as two walks, on the states that its law allows."""
@@ -77,6 +79,10 @@ class Chain:
         product = self.down @ self.up
         product.values.setflags(write=self.down.values.flags.writeable)
         return product
+
+    def __rmatmul__(self, start: Vector) -> Vector:
+        """The law after one step. The halves can be far sparser than their product."""
+        return start @ self.down @ self.up
 
     def rounded(self) -> Self:
         down, up = self.down.map(rounded), self.up.map(rounded)

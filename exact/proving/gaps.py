@@ -71,9 +71,7 @@ def gap(x: Parameters, chain: str | Dynamics, *, like: Function | None = None) -
 def stand_in(leaf: Gap) -> Gap:
     """The gap through which this one is bounded from below. It is itself, but for the grand model.
 
-    There an edge's values 0 and 2 have weights in a fixed ratio. So Glauber dynamics acts as it
-    does in the subgraph world on functions that do not tell them apart, and on the functions
-    orthogonal to those its eigenvalues are at most 1 - 1/m.
+    By `exact.definitions.same_gap`, that one's is at least the subgraph world's or 1/m.
     """
     x = leaf.x
     if leaf.dynamics is CHAINS["glauber-grand"] and all(x.beta > 1) and all(x.eta >= 0):

@@ -12,7 +12,7 @@ from exact.base.numbers import Vector
 from exact.definitions.chains import CHAINS, Dynamics, dynamics_on
 from exact.models.model import Model
 from exact.spectra.distinct import Distinct
-from exact.spectra.methods import FromDefinition, MaybeMonotone, OnCuts, OneSiteAStep
+from exact.spectra.methods import FromDefinition, GrandGlauber, MaybeMonotone, OnCuts, OneSiteAStep
 from exact.spectra.on_complete import GlauberOnComplete, SwendsenWangOnComplete
 from exact.spectra.on_orbits import CONSISTENT_FIELDS, FERROMAGNET
 from exact.spectra.solvers import require_count
@@ -121,7 +121,7 @@ FAST_PATHS: dict[Dynamics, Callable[[Model, Dynamics], ModelSpectral]] = {
     CHAINS["glauber-ising"]: partial(MaybeMonotone, monotone=FERROMAGNET),
     CHAINS["glauber-cluster"]: partial(MaybeMonotone, monotone=CONSISTENT_FIELDS),
     CHAINS["glauber-subgraph"]: OneSiteAStep,
-    CHAINS["glauber-grand"]: OneSiteAStep,
+    CHAINS["glauber-grand"]: GrandGlauber,
 }
 
 ON_COMPLETE_GRAPHS: dict[Dynamics, Callable[[Complete, Dynamics], ModelSpectral]] = {

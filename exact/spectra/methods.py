@@ -17,6 +17,7 @@ from exact.definitions.chains import CHAINS, Dynamics, written_out
 from exact.definitions.checks import TOLERANCE
 from exact.definitions.four_class import cut_law, cut_matrix
 from exact.definitions.laws import LAWS, evaluate, rounded
+from exact.definitions.same_gap import has_the_subgraph_gap
 from exact.models.model import Model
 from exact.spectra.distinct import Distinct, distinct, require_listable
 from exact.spectra.laplacian import Laplacian, OutOfRange
@@ -175,6 +176,14 @@ class OneSiteAStep(_DownUp):
         with suppress(OutOfRange):
             return solve(SingleSite(self._model, self._dynamics, heat_bath=self._heat_bath))
         return solve(WrittenOut(self._model, self._dynamics, write))
+
+
+class GrandGlauber(OneSiteAStep):
+    def gap(self) -> float:
+        if not has_the_subgraph_gap(self._model):
+            return super().gap()
+        require_size(self._model.m, MAX_SITES[2], f"{self._dynamics} moves on {{}} edges here")
+        return OneSiteAStep(self._model, CHAINS["glauber-subgraph"]).gap()
 
 
 class MaybeMonotone(OneSiteAStep):

@@ -4,14 +4,21 @@ The loss of a start nu under a stochastic matrix K is KL(nu || pi) - KL(nu K || 
 in nu, and its gradient is log(nu / pi) - K log(nu K / pi K).
 """
 
+from functools import reduce
+from operator import matmul
+
 import numpy as np
 import scipy
 from flint import fmpq
 
 from exact.base.matrix import Matrix, sum_by
 from exact.base.numbers import Floats, Integers, Number, Vector, vector
+from exact.definitions.chains import Chain
 from exact.theory.divergences import kullback_leibler
 from exact.theory.functionals import x_log_x
+
+type Move = Matrix | Chain
+"""A stochastic matrix, or a whole step of a chain."""
 
 _POINTS = 3
 _TILT = 1 / 64
@@ -34,11 +41,11 @@ def conditional_entropy(f: Vector, law: Vector, given: Integers) -> Number:
     return (law * x_log_x(f)).sum() - (masses * x_log_x(means)).sum()
 
 
-def entropy_loss(nu: Vector, law: Vector, walk: Matrix) -> Number:
+def entropy_loss(nu: Vector, law: Vector, walk: Move) -> Number:
     return kullback_leibler(nu, law) - kullback_leibler(nu @ walk, law @ walk)
 
 
-def hardest_start(law: Vector, walk: Matrix, against: Matrix | None = None) -> Vector:
+def hardest_start(law: Vector, walk: Move, against: Move | None = None) -> Vector:
     """A rational nu that loses little under `walk`, for its loss under `against` or for its KL.
 
     This is a local search, so a harder nu may exist. It takes the hardest point masses, and
@@ -52,7 +59,7 @@ def hardest_start(law: Vector, walk: Matrix, against: Matrix | None = None) -> V
     >>> round(float(entropy_loss(nu, coins.law, coins.down) / kullback_leibler(nu, coins.law)), 4)
     0.5
     """
-    pi = np.maximum(law.astype(float), _FLOOR)
+    pi = _floored(law)
     if against is None:
         against = Matrix.from_map(np.zeros(len(law), int), 1, like=law)
     small, large = _Loss(pi, walk), _Loss(pi, against)
@@ -79,24 +86,32 @@ def hardest_start(law: Vector, walk: Matrix, against: Matrix | None = None) -> V
 class _Loss:
     """In doubles, for a start in each column. The mean of its gradient under nu is the loss."""
 
-    def __init__(self, pi: Floats, walk: Matrix) -> None:
-        entries = np.maximum(walk.values.astype(float), _FLOOR), (walk.rows, walk.columns)
-        self._walk = scipy.sparse.csr_array(entries, walk.shape)
-        self._back = self._walk.T.tocsr()
-        self._pi = pi[:, None]
-        self._offset = self._walk @ np.log(self._image(self._pi)) - np.log(self._pi)
+    def __init__(self, pi: Floats, walk: Move) -> None:
+        factors = [walk.down, walk.up] if isinstance(walk, Chain) else [walk]
+        self._factors = [factor.map(_floored).sparse() for factor in factors]
+        self._transposes = [factor.T.tocsr() for factor in self._factors]
+        self._offset = self._mean_log_image(pi[:, None]) - np.log(pi[:, None])
 
     def at_points(self) -> Floats:
-        own = self._walk.copy()
+        own = reduce(matmul, self._factors).copy()
         own.data *= np.log(own.data)
         return np.asarray(self._offset[:, 0] - own.sum(axis=1))
 
     def gradient(self, nu: Floats) -> Floats:
-        return np.asarray(np.log(nu) - self._walk @ np.log(self._image(nu)) + self._offset)
+        return np.asarray(np.log(nu) - self._mean_log_image(nu) + self._offset)
 
-    def _image(self, nu: Floats) -> Floats:
-        """The floor is for the columns that no state reaches."""
-        return np.asarray(np.maximum(self._back @ nu, _FLOOR**2))
+    def _mean_log_image(self, nu: Floats) -> Floats:
+        """K log(nu K). The floor is for the columns that no state reaches."""
+        for transpose in self._transposes:
+            nu = transpose @ nu
+        logs = np.log(np.maximum(nu, _FLOOR**2))
+        for factor in reversed(self._factors):
+            logs = factor @ logs
+        return np.asarray(logs)
+
+
+def _floored(chances: Vector) -> Floats:
+    return np.asarray(np.maximum(chances.astype(float), _FLOOR))
 
 
 def _ratios(small: Floats, large: Floats) -> Floats:

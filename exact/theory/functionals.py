@@ -3,10 +3,15 @@
 from collections.abc import Callable
 
 import numpy as np
+from flint import arb
 
 from exact.base.matrix import Matrix
 from exact.base.numbers import Number, Vector, is_zero
+from exact.certify.rounding import matrix_product
 from exact.theory.divergences import logarithms
+
+_PANEL = 12
+"""So many columns are eliminated at a time, as FLINT multiplies whole matrices far sooner."""
 
 
 def inner_product(mu: Vector, f: Vector, g: Vector) -> Number:
@@ -48,6 +53,16 @@ def deciding_pivot(form: Vector) -> Number:
     >>> float(deciding_pivot(np.array([[1.0, 2.0], [2.0, 1.0]])))
     -3.0
     """
-    while len(form) > 1 and form[0, 0] > 0:
-        form = form[1:, 1:] - np.outer(form[1:, 0] / form[0, 0], form[0, 1:])
-    return form[0, 0]
+    while True:
+        panel = form[:, :_PANEL].copy()
+        multipliers = panel.copy()
+        for j in range(panel.shape[1]):
+            if j == len(form) - 1 or not panel[j, j] > 0:
+                return panel[j, j]
+            multipliers[j:, j] = panel[j:, j] / panel[j, j]
+            panel[j + 1 :, j + 1 :] -= np.outer(multipliers[j + 1 :, j], panel[j + 1 : _PANEL, j])
+        form = form[_PANEL:, _PANEL:] - _product(multipliers[_PANEL:], panel[_PANEL:].T)
+
+
+def _product(left: Vector, right: Vector) -> Vector:
+    return matrix_product(left, right, "ball") if isinstance(left[0, 0], arb) else left @ right

@@ -1,3 +1,4 @@
+from dataclasses import replace
 from fractions import Fraction
 
 import mpmath
@@ -16,7 +17,7 @@ from exact.certify.enclosure import Enclosure, bounds_in_doubles, certified_gap
 from exact.certify.named import certifiable
 from exact.certify.precise import precise_gap
 from exact.certify.rounding import UNIT
-from exact.definitions.chains import PAPER_CHAINS, written_out
+from exact.definitions.chains import CHAINS, PAPER_CHAINS, written_out
 from exact.models.graph import Graph
 from exact.models.model import Model
 from exact.spectra.gaps import gap
@@ -277,7 +278,8 @@ def test_the_exact_gap_is_the_gap(model, name):
 
 def test_a_tie_on_81_states_and_a_near_miss():
     beta, lam = [2, 3, 4, "11/7"], ["1/2", "1/3", "3/4", "2/9"]
-    grand = algebraic_gap(Model("cycle:4", beta=beta, lam=lam), "glauber-grand")
+    as_defined = replace(CHAINS["glauber-grand"], name="with no fast path")
+    grand = algebraic_gap(Model("cycle:4", beta=beta, lam=lam), as_defined)
     subgraph = algebraic_gap(Model("cycle:4", beta=beta, lam=lam), "glauber-subgraph")
     assert grand.compare(subgraph) == subgraph.compare(grand) == 0
     hair = fmpq(1, 10**60)

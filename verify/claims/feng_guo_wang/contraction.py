@@ -11,10 +11,10 @@ from flint import arb, fmpq, fmpq_mat
 
 from exact.base.matrix import Matrix
 from exact.base.numbers import Number, Vector, vector
-from exact.definitions.chains import CHAINS
+from exact.definitions.chains import CHAINS, Chain
 from exact.definitions.laws import joint_size
 from exact.theory.divergences import chi_squared, kullback_leibler
-from exact.theory.entropy import entropy_loss, hardest_start
+from exact.theory.entropy import Move, entropy_loss, hardest_start
 from verify.claims.feng_guo_wang.trivial import least_rate
 from verify.language.comparison import Comparison, as_ball, at_least, at_most, true
 from verify.language.declaration import Comparisons
@@ -105,7 +105,7 @@ def moves(matrix: Matrix) -> Matrix:
     return Matrix(matrix.shape, matrix.rows[moving], matrix.columns[moving], matrix.values[moving])
 
 
-def shrinks_variance_more(x: ModelCase, first: Matrix, second: Matrix, label: str) -> Comparisons:
+def shrinks_variance_more(x: ModelCase, first: Move, second: Move, label: str) -> Comparisons:
     """Of two walks from the random-cluster model, the first leaves the smaller χ².
 
     Each side is a quadratic form in nu. On small chains their difference is shown to have no
@@ -121,8 +121,9 @@ def shrinks_variance_more(x: ModelCase, first: Matrix, second: Matrix, label: st
         yield true(min(coefficients) >= 0, f"{label}, every nu")
 
 
-def _variance_form(law: Vector, walk: Matrix) -> fmpq_mat:
+def _variance_form(law: Vector, move: Move) -> fmpq_mat:
     """In the density of nu, which keeps the rationals short."""
+    walk = move.matrix if isinstance(move, Chain) else move
     flow = walk.scale_rows(law)
     backward = flow.T
     backward = replace(backward, values=backward.values / flow.column_sums()[backward.rows])

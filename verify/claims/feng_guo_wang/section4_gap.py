@@ -1,8 +1,11 @@
 """Section 4: the spectral gap of Glauber dynamics on the grand model."""
 
+from dataclasses import replace
+
 from flint import fmpq
 
 from exact.base.numbers import Number
+from exact.definitions.chains import CHAINS
 from exact.proving import minimum
 from verify.claims.feng_guo_wang.all_values import FREE_GAPS, UNIFORM, with_fields
 from verify.claims.feng_guo_wang.bounds import edge_margin
@@ -17,6 +20,8 @@ from verify.sweeps.model_cases import ModelCase, on
 
 _TIGHT = on("path:2", beta=3, lam="1e-6")
 _PATH = on("path:3", beta=2, lam="1/2")
+_AS_DEFINED = replace(CHAINS["glauber-grand"], name="glauber-grand as defined")
+"""It has no fast path, as those of the grand model rest on `ours/same-gap`."""
 
 
 def grand_gap_bound(x: ModelCase) -> Number:
@@ -79,4 +84,4 @@ def grand_gap(x: ModelCase, factor: fmpq = fmpq(1)) -> Comparisons:
     ],
 )
 def same_gap(x: ModelCase, other: str = "glauber-subgraph") -> Comparisons:
-    yield equal(x.gap("glauber-grand"), x.gap(other))
+    yield equal(x.gap(_AS_DEFINED), x.gap(other))

@@ -104,7 +104,7 @@ def two_steps(x: ModelCase) -> Comparisons:
 )
 def variance_against_single_bond(x: ModelCase, other: str = "single-bond") -> Comparisons:
     swendsen_wang, down = x.chain("sw-cluster"), x.chain(other).down
-    yield from shrinks_variance_more(x, swendsen_wang.matrix, down, "a whole step")
+    yield from shrinks_variance_more(x, swendsen_wang, down, "a whole step")
     yield from shrinks_variance_more(x, swendsen_wang.down, down, "half a step")
 
 

@@ -2,9 +2,8 @@
 
 from flint import fmpq
 
-from exact.base.matrix import Matrix
 from exact.base.numbers import Vector
-from exact.theory.entropy import entropy_loss, hardest_start
+from exact.theory.entropy import Move, entropy_loss, hardest_start
 from verify.claims.feng_guo_wang.all_values import FREE_GAPS, UNIFORM, up_to
 from verify.claims.feng_guo_wang.contraction import JOINT_STATES
 from verify.claims.feng_guo_wang.uneven import FORK
@@ -80,9 +79,9 @@ def half_a_sweep(x: ModelCase, factor: fmpq = fmpq(1, 2)) -> Comparisons:
     return _against_glauber(x, factor * x.m)
 
 
-def walk_of(x: ModelCase, name: str) -> Matrix:
+def walk_of(x: ModelCase, name: str) -> Move:
     """A whole step of Swendsen-Wang, and the down walk of any other chain."""
-    return x.chain(name).matrix if name == "sw-cluster" else x.chain(name).down
+    return x.chain(name) if name == "sw-cluster" else x.chain(name).down
 
 
 @shared
