@@ -58,6 +58,20 @@ class Matrix:
         array[self.rows, self.columns] = self.values
         return array
 
+    def at(self, rows: Integers, columns: Integers) -> Vector:
+        """The entries at these places.
+
+        >>> Matrix.of((2, 2), [0], [1], np.ones(1)).at(np.array([0, 0, 1]), np.array([0, 1, 1]))
+        array([0., 1., 0.])
+        """
+        stored = np.append(self.rows * self.shape[1] + self.columns, math.prod(self.shape))
+        wanted = np.asarray(rows, np.int64) * self.shape[1] + columns
+        places = np.searchsorted(stored, wanted)
+        is_stored = stored[places] == wanted
+        entries = filled(len(wanted), 0, like=self.values)
+        entries[is_stored] = self.values[places[is_stored]]
+        return entries
+
     def sparse(self) -> Any:
         """A matrix of doubles in SciPy's form."""
         return scipy.sparse.csr_array((self.values, (self.rows, self.columns)), self.shape)

@@ -33,7 +33,7 @@ class NotReversible(InputError):
 class Kernel:
     """The stationary law, and the transition matrix with zeros on its diagonal.
 
-    The matrix is dense, except on its way to `Certifiable.stepwise`.
+    The matrix is dense, except from `Certifiable.sparse_kernel`.
 
     In doubles, each entry has at most `roundings` (see `exact.certify.rounding`), beside what
     underflow adds. No row of `moves` has more than `terms` nonzero entries. A law that had to be
@@ -87,8 +87,7 @@ class Walk:
         """The step in SciPy's sparse form, if it is large, of doubles and mostly zeros."""
         if len(self.step) < 200 or self.step.dtype == object:
             return None
-        is_sparse = 16 * np.count_nonzero(self.step) < self.step.size
-        return scipy.sparse.csr_array(self.step) if is_sparse else None
+        return scipy.sparse.csr_array(self.step) if _is_mostly_zeros(self.step) else None
 
 
 class Certifiable(ABC):
@@ -124,6 +123,13 @@ class Certifiable(ABC):
     @abstractmethod
     def kernel(self, arithmetic: Arithmetic) -> Kernel:
         """The chain, or a lumping with the same gap."""
+
+    def sparse_kernel(self) -> Kernel:
+        """The kernel in doubles, with its moves in SciPy's sparse form if they are mostly zeros."""
+        kernel = self.kernel("float")
+        if not _is_mostly_zeros(kernel.moves):
+            return kernel
+        return replace(kernel, moves=scipy.sparse.csr_array(kernel.moves))
 
     def for_its_gap(self) -> Certifiable:
         """A smaller chain that has the same gap, if one is known. It need not mix as this does."""
@@ -168,6 +174,10 @@ def blocks(rows: Vector, width: int) -> list[Vector]:
     """The rows in groups small enough for the cache, if each gives rise to `width` numbers."""
     height = max(2**16 // width, 64)
     return [rows[top : top + height] for top in range(0, len(rows), height)]
+
+
+def _is_mostly_zeros(matrix: Vector) -> bool:
+    return bool(16 * np.count_nonzero(matrix) < matrix.size)
 
 
 def count_classes(size: int, sources: Integers, targets: Integers) -> int:

@@ -11,6 +11,9 @@ c r r'. Hence the computed A is within g(2k + d + 12) c of the true one in norm,
 `relative_error`. An entry that underflowed is off by at most 2^-500 after its square root, which
 NEGLIGIBLE covers. By Weyl's inequality the eigenvalue moves no further than the matrix.
 
+A large sparse M is kept apart from c r r', as `exact.certify.deflated` explains. Its own error is
+within the same bound.
+
 The width is absolute, near n 2^-53 c, so a tiny gap goes on to `exact.certify.precise`.
 """
 
@@ -21,14 +24,16 @@ from numbers import Real
 from typing import Any, Self
 
 import numpy as np
+import scipy
 from flint import arb, fmpq
 
 from exact.base.errors import Undecided
-from exact.base.numbers import as_fmpq, as_fraction, ball, ends
+from exact.base.numbers import Floats, as_fmpq, as_fraction, ball, ends
 from exact.base.precision import working_bits, working_precision
 from exact.base.progress import waiting
 from exact.certify import precise
 from exact.certify.certifiable import Certifiable, Kernel
+from exact.certify.deflated import Deflated
 from exact.certify.eigenvalue import least_eigenvalue
 from exact.certify.named import certifiable
 from exact.certify.rounding import relative_error
@@ -36,6 +41,7 @@ from exact.definitions.chains import Dynamics
 from exact.models.model import Model
 
 MAX_ENCLOSED_STATES = 8192
+MIN_SPARSE_STATES = 512
 WIDEST = {64: fmpq(1, 10**10), precise.MAX_PRECISE_STATES: fmpq(1, 10**6)}
 """Up to so many states, bounds of a greater relative width are worth redoing in balls."""
 WIDEST_AS_A_FLOAT = 1e-6
@@ -145,7 +151,7 @@ def enclose(chain: Certifiable) -> Enclosure:
     if chain.classes > 1:
         return Enclosure(Fraction(0), Fraction(0))
     with waiting("enclosing the gap"):
-        kernel = chain.kernel("float")
+        kernel = chain.sparse_kernel() if chain.size >= MIN_SPARSE_STATES else chain.kernel("float")
         if len(kernel.law) == 1:
             return Enclosure(Fraction(1), Fraction(1))
         lower, upper = bounds_in_doubles(kernel)
@@ -161,11 +167,17 @@ def bounds_in_doubles(kernel: Kernel) -> tuple[fmpq, fmpq]:
     """For a chain with two states or more."""
     ceiling = 2 * float(kernel.escape.max()) * (1 + 2.0**-20)
     with np.errstate(under="ignore"):
-        roots, top = np.sqrt(kernel.moves), np.sqrt(ceiling) * np.sqrt(kernel.law)
-        matrix = roots * roots.T
-        np.fill_diagonal(matrix, -kernel.escape)
-        np.subtract(np.outer(top, top, out=roots), matrix, out=matrix)
-        del roots
+        matrix = _deflated(kernel, top=np.sqrt(ceiling) * np.sqrt(kernel.law))
         error = relative_error(2 * kernel.roundings + kernel.terms + 12) * ceiling
         lower, upper = least_eigenvalue(matrix, error)
     return max(lower, fmpq(0)), upper
+
+
+def _deflated(kernel: Kernel, top: Floats) -> Floats | Deflated:
+    """A, where `top` is the square root of c times r."""
+    roots = np.sqrt(kernel.moves)
+    if scipy.sparse.issparse(roots):
+        return Deflated((scipy.sparse.diags_array(kernel.escape) - roots * roots.T).tocsr(), top)
+    matrix = roots * roots.T
+    np.fill_diagonal(matrix, -kernel.escape)
+    return np.asarray(np.subtract(np.outer(top, top, out=roots), matrix, out=matrix))

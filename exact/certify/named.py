@@ -76,8 +76,11 @@ class _SingleSite(_Named):
     def kernel(self, arithmetic: Arithmetic) -> Kernel:
         return self._kernel(arithmetic, Matrix.dense)
 
+    def sparse_kernel(self) -> Kernel:
+        return self._kernel("float", Matrix.sparse)
+
     def stepwise(self) -> Walk:
-        return Walk.of(self._kernel("float", Matrix.sparse))
+        return Walk.of(self.sparse_kernel())
 
     def symmetries(self) -> list[Integers]:
         return restricted(super().symmetries(), self._support)

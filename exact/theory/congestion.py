@@ -85,7 +85,7 @@ class Paths:
         if len(chain.states) != self.size:
             raise InputError("the paths pass through states of probability 0")
         loads = loads or self.loads(chain.law)
-        chances = chain.matrix.dense()[loads.rows, loads.columns]
+        chances = chain.matrix.at(loads.rows, loads.columns)
         if is_zero(chances).any():
             raise InputError("the paths take a step that the chain cannot")
         return loads.map(lambda load: self.longest * load / (chain.law[loads.rows] * chances))

@@ -8,7 +8,6 @@ from functools import reduce
 from operator import matmul
 
 import numpy as np
-import scipy
 from flint import fmpq
 
 from exact.base.matrix import Matrix, sum_by

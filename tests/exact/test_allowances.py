@@ -10,6 +10,7 @@ from itertools import product
 
 import numpy as np
 import pytest
+import scipy
 from flint import arb, fmpq
 
 from exact.base.matrix import Matrix
@@ -26,6 +27,7 @@ from exact.certify import (
     stepping,
 )
 from exact.certify.certifiable import Kernel, Walk
+from exact.certify.deflated import Deflated
 from exact.certify.modes import Forecast, Modes
 from exact.certify.powers import Powers, Search
 from exact.models.model import Model
@@ -85,7 +87,7 @@ def test_an_eigenvalue_is_enclosed_for_every_matrix_within_the_error():
 
 def test_an_eigenvalue_allows_for_its_quotient_and_for_underflow():
     _, upper = eigenvalue.least_eigenvalue(np.diag([1.0, 2, 3]), 0.0)
-    assert upper - 1 >= as_fmpq((2 * 3 + 3 + 1) * UNIT)
+    assert upper - 1 >= as_fmpq((2 * 3 + 2 + 3 + 1) * UNIT)
     _, upper = eigenvalue.least_eigenvalue(np.diag([0.0, 1]), 0.0)
     assert upper >= fmpq(2) ** -500
 
@@ -107,6 +109,22 @@ def test_the_slack_of_a_factorisation_has_every_term():
     factor = np.array([[2.0, -1], [0, 2]])
     growth = (abs(factor).T @ abs(factor)).sum(axis=1).max()
     assert eigenvalue._slack_below(factor.T @ factor, 0.0) >= ((2 + 2) * growth + 5) * UNIT
+
+
+@pytest.mark.parametrize("chances", [[1, 1, 1, 1, 1], [1, 9, 9, 1, 1], [1, 1, 1, 9, 1]])
+@pytest.mark.parametrize("length", [1, 6])
+def test_the_slack_of_a_sparse_factor_has_every_term(chances, length):
+    """On a path of six states, where the even ones come first."""
+    moves = np.diag(np.array(chances, float), 1) + np.diag(np.array(chances, float), -1)
+    laplacian = np.diag(moves.sum(axis=1)) - moves
+    matrix = Deflated(scipy.sparse.csr_array(laplacian), np.full(6, length / 6**0.5))
+    order, shift = [0, 2, 4, 1, 3, 5], 2.0**-30
+    shifted = (laplacian - shift * np.eye(6))[np.ix_(order, order)]
+    lift = np.append(np.zeros(3), 1 - shifted[3:, :3] @ (1 / shifted.diagonal()[:3]))
+    lift *= length / np.linalg.norm(lift)
+    lower = abs(np.linalg.cholesky(shifted + np.outer(lift, lift)))
+    growth = (lower @ lower.T + np.outer(lift, lift)).sum(axis=1).max()
+    assert matrix.slack_below(shift) >= ((6 + 3) * growth + shifted.max()) * UNIT
 
 
 @both_ways

@@ -7,13 +7,14 @@ import pytest
 from flint import arb, ctx, fmpq, fmpq_mat
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.sparse import csr_array
 
 from exact import strategies
 from exact.base.errors import InputError, TooLarge, Undecided
 from exact.base.numbers import ends
 from exact.certify import eigenvalue
 from exact.certify.algebraic import Algebraic, algebraic_gap
-from exact.certify.enclosure import Enclosure, bounds_in_doubles, certified_gap
+from exact.certify.enclosure import Enclosure, _deflated, bounds_in_doubles, certified_gap
 from exact.certify.named import certifiable
 from exact.certify.precise import precise_gap
 from exact.certify.rounding import UNIT
@@ -255,6 +256,24 @@ def test_a_slightly_wrong_estimate_never_gives_wrong_bounds(monkeypatch, noise):
     plant(monkeypatch, lambda vectors: vectors[:, 0] + noise * vectors[:, -1])
     bounds = bounds_in_doubles(certifiable(TRIANGLE, "glauber-ising").kernel("float"))
     assert_encloses(TRIANGLE, "glauber-ising", *map(fraction, bounds))
+
+
+@given(MODELS, NAMES)
+def test_a_sparse_kernel_gives_bounds_as_narrow_as_a_dense_one(model, name):
+    kernel = certifiable(model, name).kernel("float")
+    if len(kernel.law) > 2 and kernel.escape.any():
+        lower, upper = bounds_in_doubles(replace(kernel, moves=csr_array(kernel.moves)))
+        assert_encloses(model, name, fraction(lower), fraction(upper))
+        assert upper - lower < fmpq(1, 10**11)
+
+
+@pytest.mark.parametrize("name", ["glauber-cluster", "single-bond", "glauber-subgraph"])
+def test_a_sparse_factor_is_found_below_the_gap_and_not_above(name):
+    model = Model("grid:2x4", beta=np.linspace(1.5, 6, 10), lam=np.linspace(0.2, 0.9, 8))
+    kernel = certifiable(model, name).sparse_kernel()
+    matrix, estimate = _deflated(kernel, 2 * np.sqrt(kernel.law)), gap(model, name)
+    assert matrix.slack_below(estimate * (1 - 1e-9)) < 1e-11
+    assert matrix.slack_below(estimate * (1 + 1e-9)) is None
 
 
 @given(st.fractions(0, 2), st.fractions(1, 10), st.integers(1, 400))

@@ -4,7 +4,7 @@ import networkx as nx
 import numpy as np
 import pytest
 import scipy.stats
-from flint import fmpq
+from flint import arb, fmpq
 from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
@@ -47,6 +47,16 @@ def test_the_pivot_has_the_sign_of_the_least_eigenvalue(entries, shift):
     form = entries + entries.T + shift * np.eye(4, dtype=int)
     pivot = deciding_pivot(form.astype(object) * fmpq(1))
     assert (pivot > 0) == (np.linalg.eigvalsh(form)[0] > 1e-9)
+
+
+@pytest.mark.parametrize("size", [11, 12, 13, 24, 40])
+def test_the_last_pivot_of_many_panels_is_that_of_cholesky(size):
+    entries = np.random.default_rng(size).integers(-3, 4, (size, 2 * size))
+    form = entries @ entries.T
+    last = np.linalg.cholesky(form)[-1, -1] ** 2
+    assert float(deciding_pivot(form.astype(object) * arb(1))) == pytest.approx(last)
+    form[-2, -2] = 0
+    assert deciding_pivot(form.astype(object) * fmpq(1)) < 0
 
 
 @given(laws, laws)

@@ -25,8 +25,9 @@ WRONG = {
     ],
     ("eigenvalue.least_eigenvalue", "eigenvalue"): [
         (" + as_fmpq(above)", ""),
-        ("relative_error(2 * n) * size", "0"),
-        ("relative_error(2 * n)", "relative_error(n)"),
+        ("relative_error(2 * n + 2) * size", "0"),
+        ("2 * n + 2", "n + 2"),
+        ("2 * n + 2", "2 * n"),
         (" + relative_error(n + 1) * abs(quotient)", ""),
         (" - as_fmpq(below)", ""),
         (" - margin", ""),
@@ -34,10 +35,18 @@ WRONG = {
         (" + as_fmpq(NEGLIGIBLE)", ""),
     ],
     ("eigenvalue._slack_below", "factorisation"): [
-        ("relative_error(len(matrix) + 2) * growth", "0"),
+        ("relative_error(len(matrix) + 2) * growth.max()", "0"),
         ("len(matrix) + 2", "len(matrix)"),
-        (" + relative_error(1) * np.abs(diagonal).max()", ""),
-        ("np.abs(factor, out=factor)", "pass"),
+        (" + rounded", ""),
+    ],
+    ("deflated.cholesky_growth", "factorisation"): [("np.abs(factor, out=factor)", "pass")],
+    ("deflated.Deflated.slack_below", "sparse_factor"): [
+        ("len(self) + 3", "len(self) + 2"),
+        (" + rounded", ""),
+        (" + lift * lift.sum()", ""),
+        (" + abs(rows).T @ sums", ""),
+        ("pivots * sums", "0"),
+        ("growth + abs", "abs"),
     ],
     ("powers.Powers._margins", "mixing_time"): [
         ("epsilon - slack", "epsilon"),

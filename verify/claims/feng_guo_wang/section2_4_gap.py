@@ -7,8 +7,9 @@ decides that, with no eigenvalue, on either side of the gap.
 from collections.abc import Callable
 
 import numpy as np
-from flint import arb, arb_mat, fmpq
+from flint import arb, fmpq
 
+from exact.base.matrix import Matrix
 from exact.base.numbers import Vector
 from exact.definitions.chains import PAPER_CHAINS
 from exact.spectra.gaps import gap
@@ -158,13 +159,16 @@ def _slack_in_decay(x: ModelCase, name: str) -> Callable[[arb], Vector]:
     """Both sides of (18) are quadratic in nu - mu, a sum of moves out of the likeliest state."""
     mu, down = x.chain(name).law, x.chain(name).down
     likeliest, middle = mu.argmax(), mu @ down
+    others = np.arange(len(mu)) != likeliest
 
-    def divergence(rows: Vector, law: Vector) -> Vector:
-        moves = arb_mat(np.delete(rows - rows[likeliest], likeliest, axis=0).tolist())
-        scaled = arb_mat((np.array(moves.tolist()) / law).tolist())
-        return np.array((scaled * moves.transpose()).tolist())
+    def divergence(walk: Matrix, law: Vector) -> Vector:
+        rows = walk.map(_balls)
+        products = _balls((rows @ rows.T.scale_rows(_balls(1 / law))).dense())
+        moved = products[others] - products[likeliest]
+        return np.asarray(moved[:, others] - moved[:, [likeliest]])
 
-    before, after = divergence(np.eye(len(mu), dtype=object), mu), divergence(down.dense(), middle)
+    staying = Matrix.from_map(np.arange(len(mu)), len(mu), like=mu)
+    before, after = divergence(staying, mu), divergence(down, middle)
     return lambda delta: before * (1 - delta) - after
 
 

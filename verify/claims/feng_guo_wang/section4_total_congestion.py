@@ -99,16 +99,11 @@ def _cases(x: ModelCase) -> Iterator[_Case]:
                 yield _Case(label, states, 3**e, x.p_subgraph[e], x.eta[u], x.eta[v], count)
 
 
-@shared
-def _chances(x: ModelCase) -> Vector:
-    return x.chain("glauber-grand").matrix.dense()
-
-
 def _spade(x: ModelCase, case: _Case, before: int, after: int) -> Vector:
     """m min{pi(Z), pi(Z')} / (pi(Z) P(Z, Z')) from the chain: (♠) but for its power of eta_min."""
     z, z_next = (case.states + value * case.step for value in (before, after))
-    law = x.law("grand")
-    return np.asarray(x.m * np.minimum(law[z], law[z_next]) / (law[z] * _chances(x)[z, z_next]))
+    law, chances = x.law("grand"), x.chain("glauber-grand").matrix.at(z, z_next)
+    return np.asarray(x.m * np.minimum(law[z], law[z_next]) / (law[z] * chances))
 
 
 def _printed(case: _Case) -> tuple[list[fmpq], list[fmpq]]:
