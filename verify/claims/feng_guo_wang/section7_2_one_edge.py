@@ -4,7 +4,7 @@ Arrays here have an entry for each configuration of the other edges.
 """
 
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
 from flint import arb, fmpq
@@ -43,12 +43,16 @@ class _Others:
 
     closed: Integers
     opened: Integers
-    chances: Vector
+    law: Vector
     connected: Flags
     X: Vector
     Y: Vector
 
-    @property
+    @cached_property
+    def chances(self) -> Vector:
+        return np.asarray(self.law[self.closed] + self.law[self.opened])
+
+    @cached_property
     def alpha(self) -> Vector:
         return once_each(lambda X, Y: (X + Y) / (1 + X * Y), self.X, self.Y)
 
@@ -61,8 +65,7 @@ class _Others:
 @shared
 def _others(x: GraphCase, e: int) -> _Others:
     closed = np.flatnonzero(~subsets(x.m)[e])
-    opened, law = closed | 1 << e, x.law("cluster")
-    return _Others(closed, opened, law[closed] + law[opened], *ends_without(x, e, closed))
+    return _Others(closed, closed | 1 << e, x.law("cluster"), *ends_without(x, e, closed))
 
 
 def _agreement(x: ModelCase, e: int) -> Vector:
