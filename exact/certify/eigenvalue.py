@@ -20,6 +20,7 @@ moderate size, so underflow adds less than NEGLIGIBLE in all.
 
 from collections.abc import Callable, Iterator
 from functools import partial
+from typing import cast
 
 import numpy as np
 import scipy
@@ -35,7 +36,7 @@ MAX_DENSE_ESTIMATE = 200
 
 def least_eigenvalue(matrix: Floats | Deflated, error: float) -> tuple[fmpq, fmpq]:
     """Bounds that hold for every symmetric matrix within `error` of this one in the 2-norm."""
-    n, sizes = len(matrix), abs(matrix)
+    n, sizes = len(matrix), cast("Floats | Deflated", abs(matrix))
     norm, margin = float(_times(sizes, np.ones(n)).max()), as_fmpq(error) + as_fmpq(NEGLIGIBLE)
     slack_below = (
         matrix.slack_below if isinstance(matrix, Deflated) else partial(_slack_below, matrix)

@@ -82,7 +82,7 @@ class Chain:
 
     def __rmatmul__(self, start: Vector) -> Vector:
         """The law after one step. The halves can be far sparser than their product."""
-        return start @ self.down @ self.up
+        return np.asarray(start @ self.down @ self.up)
 
     def rounded(self) -> Self:
         down, up = self.down.map(rounded), self.up.map(rounded)

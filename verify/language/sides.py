@@ -64,7 +64,7 @@ def _array(side: Any) -> Vector:
     array = np.asarray(side.dense() if isinstance(side, Matrix) else side)
     if array.dtype.kind == "f":
         return array
-    array = array.astype(object)
+    array = array.astype(object, copy=False)
     types = set(map(type, array.ravel().tolist())) - _PLAIN
     if not any(issubclass(kind, Fraction | np.generic) for kind in types):
         return array

@@ -94,10 +94,10 @@ class RegularGraphs(Sweep):
 
     def adopt(self, model: Model, level: Level) -> Case:
         graph, limit = model.graph, self._vertices(level.own_model_states)
-        if not _is_regular(graph):
-            raise InputError("needs a regular graph with at least one edge")
         if graph.n > limit:
             raise TooLarge(f"needs {graph.n:,} vertices, and the limit is {limit} at this level")
+        if not _is_regular(graph):
+            raise InputError("needs a regular graph with at least one edge")
         mean = np.abs(model.log_beta).mean() / 2
         if not mean:
             raise InputError("needs a coupling that is not 0")

@@ -5,6 +5,7 @@ decides that, with no eigenvalue, on either side of the gap.
 """
 
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 from flint import arb, fmpq
@@ -37,7 +38,7 @@ _OTHER_GAPS = [
     Decoy(f"{factor} times the gap", _PATH, factor=fmpq(factor))
     for factor in ("9999/10000", "10001/10000")
 ]
-_balls = np.frompyfunc(arb, 1, 1)
+_balls: Any = np.frompyfunc(arb, 1, 1)
 
 NOTES = [
     Note(
