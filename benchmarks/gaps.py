@@ -127,11 +127,4 @@ ROWS = [
         megabytes=2000,
         threads=2,
     ),
-    Row(
-        "Grand Glauber gap, Petersen, 3^15 states",
-        ours("petersen", "glauber-grand", warm_up="complete:5"),
-        check=is_gap_of(uneven("petersen"), "glauber-subgraph"),
-        megabytes=2000,
-        threads=2,
-    ),
 ]

@@ -295,6 +295,17 @@ def test_the_exact_gap_is_the_gap(model, name):
         assert gap == 1 or fmpq_mat(matrix.tolist()).charpoly()(1 - gap) == 0
 
 
+@pytest.mark.parametrize("lam", ["1/2", [3, 2, 9, "5/4"], ["1/2", 1, "1/3", "1/9"]])
+@pytest.mark.parametrize("beta", [1, [1, 1, 7, 1], [2, 1, 4, "1e6"], "1.000001"])
+def test_the_grand_model_has_its_gap_as_defined(beta, lam):
+    model = Model("cycle:4", beta=beta, lam=lam)
+    values = np.linalg.eigvals(written_out(model, "glauber-grand").matrix.dense()).real
+    expected = pytest.approx(1 - np.sort([0, *values])[-2], abs=1e-9)
+    assert gap(model, "glauber-grand") == expected
+    for method in (certified_gap, precise_gap):
+        assert float(method(model, "glauber-grand")) == expected
+
+
 def test_a_tie_on_81_states_and_a_near_miss():
     beta, lam = [2, 3, 4, "11/7"], ["1/2", "1/3", "3/4", "2/9"]
     as_defined = replace(CHAINS["glauber-grand"], name="with no fast path")
