@@ -47,7 +47,7 @@ def enclose_absolute(chain: Tabulated) -> Enclosure:
     polynomial, bits = _other_than_the_first(chain), 2 * GOOD_BITS
     while True:
         with working_precision(bits):
-            moduli = (abs(1 - root) for root in _roots(polynomial))
+            moduli = map(abs, _roots(polynomial))
             gap = 1 - reduce(arb.max, moduli)
         if gap.rel_accuracy_bits() >= GOOD_BITS:
             return Enclosure.around(*ends(gap))
@@ -57,7 +57,7 @@ def enclose_absolute(chain: Tabulated) -> Enclosure:
 def exact_eigenvalues(chain: Tabulated) -> list[acb]:
     """Narrow balls around all the eigenvalues, with their repeats."""
     with working_precision(2 * GOOD_BITS):
-        return [acb(1), *(1 - root for root in _roots(_other_than_the_first(chain)))]
+        return [acb(1), *_roots(_other_than_the_first(chain))]
 
 
 def _roots(polynomial: Any) -> list[acb]:
@@ -65,7 +65,10 @@ def _roots(polynomial: Any) -> list[acb]:
 
 
 def _other_than_the_first(chain: Tabulated) -> fmpz_poly:
-    """The characteristic polynomial of I - P, with one root 0 taken out."""
+    """The characteristic polynomial of P, with one root 1 taken out.
+
+    Eigenvalues crowd near 0, where balls tell them apart far sooner than those of I - P near 1.
+    """
     chain.require_size(MAX_POLYNOMIAL_STATES, "the characteristic polynomial")
     if not chain.is_rational:
         raise InputError(
@@ -74,4 +77,5 @@ def _other_than_the_first(chain: Tabulated) -> fmpz_poly:
         )
     moves = chain.moves(chain.chances("rational"))
     with waiting("the characteristic polynomial"):
-        return characteristic(np.diag(moves.sum(axis=1)) - moves).right_shift(1)
+        of_laplacian = characteristic(np.diag(moves.sum(axis=1)) - moves).right_shift(1)
+    return of_laplacian(fmpz_poly([1, -1]))

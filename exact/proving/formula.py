@@ -1,13 +1,15 @@
 """Closed forms: the characteristic polynomial of a chain, in one beta and one lambda."""
 
 import math
+from functools import reduce
 from typing import Any
 
 import numpy as np
-from flint import fmpz_mpoly_ctx
+from flint import fmpz_mpoly, fmpz_mpoly_ctx
 
 from exact.base.errors import InputError, TooLarge, Undecided, require_size
 from exact.base.numbers import Integers, Vector
+from exact.base.progress import waiting
 from exact.definitions.chains import Dynamics, dynamics_named
 from exact.models.graph import Graph
 from exact.proving.budget import Budget, Exhausted, Meter
@@ -44,8 +46,9 @@ def characteristic_factors(graph: Graph, chain: str | Dynamics) -> list[str]:
         matrix = defined.matrix.dense() + zero
         if not ((matrix >= 0).all() and (matrix.sum(axis=1) == 1).all()):
             raise InputError(f"the chances of {dynamics.name} are not probabilities")
-        blocks = _blocks(matrix)
-        factors = [factor for block in blocks for factor in _factors(search.field, block)]
+        with waiting("The formula"):
+            blocks = _blocks(matrix)
+            factors = [factor for block in blocks for factor in _factors(search.field, block)]
     except Unsettled:
         raise Undecided(
             "the chain's rule changes with beta and lambda, so it has no one formula"
@@ -107,7 +110,7 @@ def _factors(field: Field, block: Vector) -> list[Polynomial]:
         rows.append([t * bottom * int(i == j) - top for j, top in enumerate(cleared)])
     previous = ring.constant(1)
     while len(rows) > 1:
-        (pivot, *first), *rest = rows
+        (pivot, *first), *rest = map(_primitive, rows)
         rows = [
             [
                 (field.times(pivot, a) - field.times(row[0], b)) / previous
@@ -115,9 +118,16 @@ def _factors(field: Field, block: Vector) -> list[Polynomial]:
             ]
             for row in rest
         ]
-        previous = pivot
+        (previous,) = _primitive([pivot])
     factors = factored(rows[0][0])[1]
     return [factor for factor, power in factors for _ in range(power) if factor.degrees()[0]]
+
+
+def _primitive(polynomials: list[Polynomial]) -> list[Polynomial]:
+    """Without their common factors that lack t. By Gauss's lemma, divisions stay exact."""
+    common = reduce(fmpz_mpoly.gcd, polynomials)
+    content = common.gcd(common.subs({"t": 2}))  # No eigenvalue is 2.
+    return [polynomial / content for polynomial in polynomials]
 
 
 def _in_parameters(polynomials: list[Polynomial], ring: Any) -> list[Polynomial]:
