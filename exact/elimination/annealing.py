@@ -17,13 +17,21 @@ HOT, COLD = 0.55, 0.12
 CHILD_EFFORT = 60  # in table entries
 STAGES = 32
 _TOLERANCES = 2**11
-_ONE = np.uint64(1)
+_ONE = np.uint64(1)  # numba makes a sum with a plain 1 signed
 
 
 def anneal(
-    edges: Integers, start: Integers, members: Integers, effort: int, random: np.random.Generator
+    edges: Integers,
+    start: Integers,
+    members: Integers,
+    effort: int,
+    heat: float,
+    random: np.random.Generator,
 ) -> Integers:
-    """A new order, from a graph numbered in the order of elimination and its separators."""
+    """A new order, from a graph numbered in the order of elimination and its separators.
+
+    `heat` scales the temperatures.
+    """
     n, width = len(start) - 1, np.diff(start)
     neighbours = _bit_rows(n, edges.ravel(), edges[:, ::-1].ravel())
     separator = _bit_rows(n, np.repeat(np.arange(n), width), members)
@@ -36,7 +44,7 @@ def anneal(
     tree = vertex, parent, first_child, sibling, separator, 2.0**width
     scratch = np.empty(n, np.uint32), np.empty(separator.shape[1], np.uint64)
     noise = random.standard_exponential(_TOLERANCES)
-    for temperature in np.geomspace(HOT, COLD, STAGES):
+    for temperature in heat * np.geomspace(HOT, COLD, STAGES):
         _move(neighbours, *tree, *scratch, 2 ** (temperature * noise), effort // STAGES)
     downward = [n]
     for node in downward:
@@ -54,7 +62,7 @@ def _bit_rows(n: int, rows: Integers, members: Integers) -> Vector:
 
 
 @part  # type: ignore[untyped-decorator]
-def _work(entries: float, children: Any) -> float:
+def _work(entries: float, children: Any) -> Any:
     """A step takes two tables, so a third child brings another step, which merges."""
     return entries * (1 + (children > 2))
 
@@ -90,7 +98,7 @@ def _move(
                     children[count] = child
                     count += np.uint64(child != node)
                     child = sibling[child]
-            effort -= CHILD_EFFORT * (np.int64(count) + 1)
+            effort -= CHILD_EFFORT * int(np.int64(count + _ONE))
             touching = np.uint64(0)
             for k in range(count):
                 touching += (separator[children[k], word] >> shift) & _ONE

@@ -189,7 +189,7 @@ def tabulate(steps: Steps, step: int, low: Half, high: Half) -> tuple[int, int]:
                 for table in range(3):
                     offsets[table, count + i] = offsets[table, i] + strides[table]
             count += count
-    return size, np.int64(count)
+    return size, int(np.int64(count))
 
 
 @part

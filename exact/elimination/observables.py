@@ -66,8 +66,8 @@ def observables(model: Model, pairs: Iterable[tuple[Hashable, Hashable]] = ()) -
     asked = _numbered(model.graph, pairs)
     if complete := Complete.of(model):
         return _on_complete_graph(complete, asked)
-    wanted = np.vstack([model.graph.edges, asked])
     plan = _plan(model)
+    wanted = np.vstack([model.graph.edges, asked])
     correlations = _correlations(model, plan, wanted)
     energy, magnetisation = energy_and_magnetisation(model, plan)
     return Observables(*energy, *magnetisation, *np.split(correlations, [model.m]))

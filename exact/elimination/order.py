@@ -7,7 +7,7 @@ Effort is counted in table entries, not seconds, so that a graph always gets the
 """
 
 import math
-from collections.abc import Iterator
+from itertools import cycle
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -28,12 +28,14 @@ MAX_ANNEALED_VERTICES = 1_500
 FIRST_ANNEALING_EFFORT = 150_000  # for each vertex
 FRESH_MEMORY_EFFORT = 8  # for each entry of the largest table
 TWO_INPUTS_EFFORT = 3  # for each entry of a step that multiplies two tables
-ANNEALED_BITS = 4
+ANNEALED_BITS = 6
+COOLING = 0.7
 PROBE_SIZES = (2**12, 2**15, 2**18)
 
 # What one trial costs, in table entries: a fixed part, and a part for each vertex.
 TRIAL_EFFORT = 200_000
 VERTEX_EFFORT = {"sweep": 500, "smooth sweep": 4_000, "degree": 3_000, "fill": 20_000}
+_KINDS = ("sweep", "sweep", "degree", "smooth sweep", "fill", "smooth sweep", "fill")
 
 
 class Limits(NamedTuple):
@@ -53,9 +55,7 @@ class _Measured(NamedTuple):
 
 def find_order(n: int, edges: Integers, limits: Limits) -> Integers | None:
     """The vertices in the order of elimination, or None if no order was found within the limits."""
-    if len(edges) > n * limits.width or _has_wide_part(n, edges, limits):
-        return None
-    return _order(n, edges, limits)
+    return None if _has_wide_part(n, edges, limits) else _order(n, edges, limits)
 
 
 def renumbered(n: int, edges: Integers, vertices: Integers) -> Integers:
@@ -106,7 +106,7 @@ def _core_order(n: int, edges: Integers, limits: Limits) -> Integers | None:
     best = _search(n, edges, limits)
     if n > MAX_ANNEALED_VERTICES:
         return best
-    if best is None:
+    if best is None and n * FIRST_ANNEALING_EFFORT <= _largest_job(limits):
         loose = Limits(limits.width + ANNEALED_BITS, limits.work << ANNEALED_BITS, entry_cost=0)
         best = _search(n, edges, loose)
     return None if best is None else _annealed(n, edges, best, limits)
@@ -125,18 +125,25 @@ def _annealed(n: int, edges: Integers, order: Integers, limits: Limits) -> Integ
         width = int(np.diff(start).max())
         return _Measured(order, entries.sum(), width, effort, (ends, start, members))
 
-    best, random = measured(order), np.random.default_rng(0)
+    best, random, heat = measured(order), np.random.default_rng(0), 1.0
     spent = effort = n * FIRST_ANNEALING_EFFORT
     while spent <= _budget(best.effort, limits):
-        new = measured(best.order[annealing.anneal(*best.tree, effort, random)])
+        new = measured(best.order[annealing.anneal(*best.tree, effort, heat, random)])
         if new.width <= best.width:
             is_better = new.work < best.work or new.width <= limits.width < best.width
         else:  # it needs more memory, so it has to halve the work
             is_better = new.width <= limits.width and 2 * new.work < best.work
-        best = new if is_better else best
+        if is_better:
+            best = new
+        else:  # A large planar graph melts, and does not find its way back.
+            heat *= COOLING
         effort *= 3
         spent += effort
     return best.order if best.width <= limits.width and best.work <= limits.work else None
+
+
+def _largest_job(limits: Limits) -> float:
+    return limits.work * max(limits.entry_cost, 1)
 
 
 def _budget(work: float, limits: Limits) -> int:
@@ -151,11 +158,14 @@ def _search(n: int, edges: Integers, limits: Limits) -> Integers | None:
     adjacency = _adjacency(n, edges)
     share = TRIALS_SHARE if n > MAX_ANNEALED_VERTICES else TRIALS_SHARE_IF_ANNEALED
     best, least, spent = None, float(limits.work), 0
-    for trial, kind in enumerate(_kinds()):
+    order: Integers
+    for trial, kind in enumerate(cycle(_KINDS)):
         spent += TRIAL_EFFORT + VERTEX_EFFORT[kind] * n
         if best is None:
-            if spent > EFFORT_BEFORE_REFUSAL and trial > 4:
+            if spent > min(EFFORT_BEFORE_REFUSAL, _largest_job(limits)) and trial > 4:
                 break
+            if kind == "fill" and trial >= len(_KINDS):
+                continue  # It is the dearest kind, and its orders vary the least.
         elif spent > _budget(least, limits) * share or trial >= MAX_TRIALS:
             break
         if kind in ("degree", "fill"):
@@ -171,11 +181,6 @@ def _search(n: int, edges: Integers, limits: Limits) -> Integers | None:
             if work <= least:
                 best, least = by_degree[order], work
     return best
-
-
-def _kinds() -> Iterator[str]:
-    while True:
-        yield from ("sweep", "sweep", "degree", "smooth sweep", "fill", "smooth sweep", "fill")
 
 
 def _sweep(adjacency: Any, random: np.random.Generator, from_side: bool) -> Integers:
@@ -195,4 +200,4 @@ def _smooth_sweep(adjacency: Any, random: np.random.Generator) -> Integers:
 def _adjacency(n: int, edges: Integers) -> Any:
     ends = edges.astype(np.int32)
     both_ways = ends.ravel(), ends[:, ::-1].ravel()
-    return scipy.sparse.csr_array((np.ones(ends.size), both_ways), (n, n))
+    return scipy.sparse.csr_array((np.ones(ends.size, np.int8), both_ways), (n, n))

@@ -7,7 +7,7 @@ vertex is NONE only merges its inputs: it sums over a spare spin on which nothin
 """
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 
@@ -68,19 +68,40 @@ class EliminationPlan:
 def make_plan(graph: Graph, used: Flags, limits: Limits, task: str, remedy: str) -> EliminationPlan:
     """The plan for the edges `used`. Past the limits, `task` is refused with the `remedy`."""
     require_size(graph.n, MAX_VERTICES, f"{task} was asked for {{}} vertices")
-    n, edges = graph.n, graph.edges[used].astype(np.int64)
-    order = _small_order(n, edges, limits)
-    is_small = order is not None
-    if order is None:
-        with waiting("Finding an order"):
-            order = find_order(n, edges, limits)
-    if order is None:
+    plan = _best_plan(graph, used, limits)
+    if plan is None:
         raise TooLarge(
             f"the graph is too wide for {task}: no elimination order was found within the limits "
             f"of width {limits.width} and {count(limits.work)} table entries. {remedy}"
         )
+    require_size(plan.work, limits.work, f"{task} needs {{}} table entries", remedy)
+    return plan
+
+
+def _best_plan(graph: Graph, used: Flags, limits: Limits) -> EliminationPlan | None:
+    if np.count_nonzero(used) > graph.n * limits.width:
+        return None
+    if graph.n <= SMALL_VERTICES and (plan := _small_plan(graph, used.tobytes(), limits)):
+        return plan
+    edges = graph.edges[used].astype(np.int64, copy=False)
+    with waiting("Finding an order"):
+        order = find_order(graph.n, edges, limits)
+    return None if order is None else _plan(order, edges, used, is_small=False)
+
+
+@lru_cache(maxsize=1)
+def _small_plan(graph: Graph, flags: bytes, limits: Limits) -> EliminationPlan | None:
+    """Cached for a range of parameters, where it would cost more than the tables of each point."""
+    used = np.frombuffer(flags, bool)
+    edges, max_work = graph.edges[used].astype(np.int64), float(min(SMALL_WORK, limits.work))
+    order, _ = switches.greedy(graph.n, edges, False, limits.width, max_work)
+    return _plan(order, edges, used, is_small=True) if len(order) == graph.n else None
+
+
+def _plan(order: Integers, edges: Integers, used: Flags, *, is_small: bool) -> EliminationPlan:
+    n = len(order)
     ends = renumbered(n, edges, order)
-    _, start, members = switches.separators(n, ends, limits.width, np.inf)
+    _, start, members = switches.separators(n, ends, n, np.inf)
     rows, bits = switches.steps(start, members, ends)
     position, width = rows[:, 0], rows[:, 1].copy()
     eliminates = position != NONE
@@ -88,7 +109,7 @@ def make_plan(graph: Graph, used: Flags, limits: Limits, task: str, remedy: str)
     step[position[eliminates]] = np.flatnonzero(eliminates)
     early, late = step[np.minimum(*ends.T)], step[np.maximum(*ends.T)]
     taken = np.argsort(early, kind="stable")
-    plan = EliminationPlan(
+    return EliminationPlan(
         vertex=np.where(eliminates, order[position], NONE),
         width=width,
         inputs=rows[:, 2:4].copy(),
@@ -99,12 +120,3 @@ def make_plan(graph: Graph, used: Flags, limits: Limits, task: str, remedy: str)
         edge_end=late[taken],
         is_small=is_small,
     )
-    require_size(plan.work, limits.work, f"{task} needs {{}} table entries", remedy)
-    return plan
-
-
-def _small_order(n: int, edges: Integers, limits: Limits) -> Integers | None:
-    if n > SMALL_VERTICES or len(edges) > n * limits.width:
-        return None
-    order, _ = switches.greedy(n, edges, False, limits.width, float(min(SMALL_WORK, limits.work)))
-    return order if len(order) == n else None
