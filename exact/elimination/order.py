@@ -22,14 +22,14 @@ SEARCH_SHARE = 1 / 2
 MAX_EFFORT = 2**31
 EFFORT_BEFORE_REFUSAL = 2**29
 MAX_TRIALS = 28
-TRIALS_SHARE, TRIALS_SHARE_IF_ANNEALED = 1 / 3, 1 / 12  # of the search's budget
+TRIALS_SHARE, TRIALS_SHARE_IF_ANNEALED = 1 / 3, 1 / 20  # of the search's budget
 SEPARATE_COMPONENTS = 16
 MAX_ANNEALED_VERTICES = 1_500
 FIRST_ANNEALING_EFFORT = 150_000  # for each vertex
 FRESH_MEMORY_EFFORT = 8  # for each entry of the largest table
 TWO_INPUTS_EFFORT = 3  # for each entry of a step that multiplies two tables
 ANNEALED_BITS = 6
-COOLING = 0.7
+GROWTH, COOLING = 2, 0.7  # of effort after each round, and of heat after a vain one
 PROBE_SIZES = (2**12, 2**15, 2**18)
 
 # What one trial costs, in table entries: a fixed part, and a part for each vertex.
@@ -137,7 +137,7 @@ def _annealed(n: int, edges: Integers, order: Integers, limits: Limits) -> Integ
             best = new
         else:  # A large planar graph melts, and does not find its way back.
             heat *= COOLING
-        effort *= 3
+        effort *= GROWTH
         spent += effort
     return best.order if best.width <= limits.width and best.work <= limits.work else None
 

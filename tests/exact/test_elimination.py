@@ -302,6 +302,13 @@ def test_progress_comes_in_parts_that_add_up(solve, monkeypatch):
     assert max(parts) <= 2**19
 
 
+def test_a_small_plan_is_shared_only_by_models_that_use_the_same_edges():
+    graph = Model("cycle:3", beta=2).graph
+    found = [partition_function(Model(graph, beta=beta)) for beta in (2, 3, [3, 3, 1], [1, 3, 3])]
+    assert found == [28, 72, 32, 32]
+    assert plan_of(graph) is plan_of(graph)
+
+
 def test_edges_without_interaction_add_no_width():
     edges = list(combinations(range(60), 2))
     model = Model(Graph(60, edges), beta=[3 if v == u + 1 else 1 for u, v in edges])
