@@ -3,7 +3,8 @@
 `Search.at_least` only rises, and a start that is within epsilon by then is dropped for good. Once a
 row's fast modes have died, `exact.certify.modes` bounds its distance at any later time, so the work
 hardly grows with the mixing time. Most starts are far from the worst, and are dropped in single
-precision. The rest are followed again in doubles.
+precision. The rest are followed again in doubles. A dense chain that mixes in a few steps first
+drops what starts it can by `exact.certify.hubs`.
 
 The error of a row is bounded as in `exact.certify.powers`, with the number of terms in one sum for
 the inner dimension. A rounding of a single counts as 2^29 roundings of a double.
@@ -18,7 +19,8 @@ import numpy as np
 import scipy
 
 from exact.base.numbers import Flags, Floats, Integers, Vector
-from exact.certify.certifiable import Walk
+from exact.certify.certifiable import Walk, blocks
+from exact.certify.hubs import norm_bounds
 from exact.certify.modes import Forecast, Modes, coarseness, norms, slow_eigenpairs
 from exact.certify.powers import SCOUTS, SPARSE_COST, Search, TooCostly
 from exact.certify.rounding import relative_error
@@ -39,6 +41,7 @@ SPARSE_STRIDE = 8
 """Looking at a row costs about as much as so many sparse steps."""
 MODES_COST = 1024
 """Finding a dense chain's modes costs about as much as so many steps of one row."""
+STATES_PER_HUB, MAX_TIME_FOR_HUBS = 32, 8
 
 
 class Stepping:
@@ -78,10 +81,9 @@ class Stepping:
             raise TooCostly
         self._advance()
 
-    def forecasts(self, search: Search) -> bool:
+    def forecasts(self, rows: int, time: int) -> bool:
         """A dense chain with few starts and a short time does not repay a search for modes."""
-        assert search.starts is not None
-        row_steps = len(search.starts) * (search.at_least - 1)
+        row_steps = max(rows, MIN_WIDTH) * (time - 1)
         return self._is_reversible and (self.is_sparse or row_steps > MODES_COST)
 
     @cached_property
@@ -89,20 +91,27 @@ class Stepping:
         return Modes.of(self.walk, *slow_eigenpairs(self.walk), self.terms)
 
     def _worst_first(self, starts: Integers) -> Integers:
-        """A guess: by the part of each start in the slowest modes, or by its chance of staying."""
-        if self.is_sparse and self._is_reversible:
+        """A guess: by the first step's distance, the slowest modes, or the chance of staying."""
+        walk = self.walk
+        if not self.is_sparse:
+            rows = blocks(starts, len(walk.law))
+            slowness = np.concatenate([norms((walk.step[some] - walk.law).T) for some in rows])
+        elif self._is_reversible:
             slowness = np.abs(self.modes.duals[-3:, starts]).sum(axis=0)
         else:
-            slowness = (self.walk.step.diagonal() - self.walk.law)[starts]
+            slowness = (walk.step.diagonal() - walk.law)[starts]
         return starts[np.argsort(-slowness)]
 
     def _sift(self, search: Search, rows: _Rows) -> None:
         """A few scouts go first, to raise the time that the others need only be near by."""
         assert search.starts is not None
-        waiting, undecided, size = search.starts, search.starts[:0], 2 * SCOUTS
+        scouts, waiting = np.split(search.starts, [2 * SCOUTS])
+        undecided, size = rows.undecided(search, scouts), BATCH_ENTRIES // len(self.walk.law)
+        waiting = rows.left_by_hubs(search, waiting)
+        search.starts = np.append(undecided, waiting)
         while len(waiting):
             undecided = np.append(undecided, rows.undecided(search, waiting[:size]))
-            waiting, size = waiting[size:], BATCH_ENTRIES // len(self.walk.law)
+            waiting = waiting[size:]
             search.starts = np.append(undecided, waiting)
 
 
@@ -122,23 +131,35 @@ class _Rows:
 
     def undecided(self, search: Search, starts: Integers) -> Integers:
         """Follow the starts together. Returns those that this precision cannot drop."""
-        blocks = self._after_one_step(starts)
+        parts = self._after_one_step(starts)
         time, stuck = 1, [starts[:0]]
         steps = min(2 * SPARSE_STRIDE, search.at_least - 1) if self._owner.is_sparse else 0
         while len(starts) and self._roundings(time + steps) <= MAX_ROUNDINGS:
             time += steps
             going_on, kept = [], []
-            for some, block in zip(self._groups(starts), blocks, strict=True):
+            for some, block in zip(self._groups(starts), parts, strict=True):
                 columns = self._stepped(block, steps)
-                is_near, is_stuck = self._judge(search, columns, time)
+                is_near, is_stuck = self._judge(search, columns, time, len(starts))
                 goes_on = ~(is_near | is_stuck)
                 stuck.append(some[is_stuck & ~is_near])
                 going_on.append(some[goes_on])
                 kept.append(columns.compress(goes_on, axis=1))
-            starts, blocks = np.concatenate(going_on), self._groups(np.hstack(kept))
+            starts, parts = np.concatenate(going_on), self._groups(np.hstack(kept))
             stride = max(SPARSE_STRIDE if self._owner.is_sparse else 1, time // 4)
             steps = min(stride, search.at_least - time)
         return np.concatenate([*stuck, starts])
+
+    def left_by_hubs(self, search: Search, starts: Integers) -> Integers:
+        """The starts that hubs do not prove near by `at_least`, or all if they would not pay."""
+        law, time = self._walk.law, search.at_least
+        hubs = np.argsort(-law)[: len(law) // STATES_PER_HUB]
+        pays = 1 < time <= MAX_TIME_FOR_HUBS and len(starts) > 2 * len(hubs)
+        if self._owner.is_sparse or not pays:
+            return starts
+        self._owner.charge(2 * len(hubs), time - 1)
+        slacks = [self._slack(t) for t in range(1, time + 1)]
+        bounds = norm_bounds(self._step, self._law[:, 0], hubs, slacks)
+        return starts[~(bounds[starts] <= 2 * float(search.epsilon))]
 
     @cached_property
     def _modes(self) -> Modes:
@@ -164,17 +185,18 @@ class _Rows:
             columns = onward @ columns
         return columns
 
-    def _judge(self, search: Search, columns: Vector, time: int) -> tuple[Flags, Flags]:
+    def _judge(self, search: Search, columns: Vector, time: int, rows: int) -> tuple[Flags, Flags]:
         """Which rows are proved near by `at_least`, and which more steps would not decide.
 
-        `time` is at most `at_least`. A distance is half a norm.
+        `time` is at most `at_least`, and `rows` are being followed in all. A distance is half
+        a norm.
         """
         excess, limit = columns - self._law, 2 * float(search.epsilon)
         sizes, slack = norms(excess), self._slack(time)
         if (sizes > limit + slack).any():
             search.at_least = max(search.at_least, time + 1)
         is_near = sizes <= limit - slack
-        if time == search.at_least or not self._owner.forecasts(search):
+        if time == search.at_least or not self._owner.forecasts(rows, search.at_least):
             return is_near, np.full(len(sizes), time == search.at_least)
         forecast, ahead = Forecast(self._modes, excess), search.at_least - time
         lower, upper = _bounds(forecast, ahead, slack)

@@ -28,6 +28,7 @@ from exact.certify import (
 )
 from exact.certify.certifiable import Kernel, Walk
 from exact.certify.deflated import Deflated
+from exact.certify.hubs import norm_bounds
 from exact.certify.modes import Forecast, Modes
 from exact.certify.powers import Powers, Search
 from exact.models.model import Model
@@ -201,6 +202,23 @@ def test_stepping_bounds_hold_with_poor_modes(rate, share):
     for steps in range(30):
         lower, upper = stepping._bounds(forecast, steps, slack=0.01)
         assert lower + 0.01 <= 0.8**steps <= upper - 0.01
+
+
+@pytest.mark.parametrize("count", [0, 3, 12])
+def test_hubs_bound_every_row_and_are_exact_if_they_are_all(count):
+    step = np.random.default_rng(count).dirichlet(np.arange(1, 13) ** -1.0, 12)
+    law = np.linalg.matrix_power(step, 200)[0]
+    for time in range(1, 5):
+        true = abs(np.linalg.matrix_power(step, time) - law).sum(axis=1)
+        bounds = norm_bounds(step, law, np.arange(count), [1e-13] * time)
+        assert (bounds >= true).all()
+        assert np.allclose(bounds, true) == (count == 12 or time == 1)
+
+
+def test_the_bound_from_hubs_allows_for_each_error():
+    still, both, slacks = np.eye(2), np.arange(2), [0.01, 0.02, 0.03]
+    assert (norm_bounds(still, HALVES, both, slacks[:1]) >= 1 + 0.01).all()
+    assert (norm_bounds(still, HALVES, both, slacks) >= 1 + (2 + 2 + 4 + 4) * 0.02).all()
 
 
 def test_balls_are_enclosed_although_they_are_rounded_to_doubles(monkeypatch):

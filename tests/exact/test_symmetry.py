@@ -12,6 +12,7 @@ from exact import InputError, Model, TooLarge, mixing, strategies
 from exact.certify import certifiable as base
 from exact.certify import modes, stepping
 from exact.certify.named import certifiable
+from exact.certify.powers import Search
 from exact.definitions.chains import CHAINS, written_out
 from exact.definitions.states import digits, numbered
 from exact.spectra import methods
@@ -175,6 +176,22 @@ def test_stepping_alone_gives_the_times_of_squaring(monkeypatch, graph, name, la
     monkeypatch.setattr(stepping, "MODES_COST", 0)
     monkeypatch.setattr(stepping.Stepping, "_worst_first", lambda self, x: random.permutation(x))
     assert mixing.mixing_times(model, name, epsilons) == by_squaring
+
+
+@pytest.mark.parametrize("name", ["sw", "scan"])
+@pytest.mark.parametrize("time", [2, 3])
+def test_hubs_drop_starts_but_none_that_is_far(name, time):
+    model = Model("cycle:9", beta=np.linspace(1.2, 2.5, 9), lam=np.linspace(0.2, 0.7, 9))
+    walk = certifiable(model, name).stepwise()
+    distances = abs(np.linalg.matrix_power(walk.step, time) - walk.law).sum(axis=1) / 2
+    rows = stepping._Rows(stepping.Stepping(walk, False, math.inf, lambda: None), np.float32)
+    counts = set()
+    for epsilon in np.geomspace(distances.min(), 1, 30):
+        left = rows.left_by_hubs(Search(epsilon, time), np.arange(len(distances)))
+        assert set(np.flatnonzero(distances > epsilon)) <= set(left)
+        counts.add(len(left))
+    assert min(counts) == 0
+    assert len(counts) > 3
 
 
 @pytest.mark.parametrize("work", [0, 1, math.inf])

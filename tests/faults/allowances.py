@@ -83,6 +83,11 @@ WRONG = {
         ("sizes - doubt", "sizes"),
         ("sizes + doubt", "sizes"),
     ],
+    ("hubs.norm_bounds", "hubs"): [
+        (" + 4 * slacks[0]", ""),
+        (" + bounded", ""),
+        ("ERRORS * slack", "8 * slack"),
+    ],
     ("modes.coarseness", "stepping"): [(" / 2 / ", " / 4 / ")],
     ("modes.Modes.of", "stepping"): [
         (" + rounding", ""),

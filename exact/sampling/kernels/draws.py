@@ -116,4 +116,4 @@ def draw_block_roughly(run: int, begin: int, end: int, size: int, block: Block) 
 
 @inline
 def trailing_bits(run: int, time: int) -> int:
-    return draw(draw(run, time), 0) & (2**TRAILING_BITS - 1)
+    return threshold(draw(run, time), 0) & ((1 << TRAILING_BITS) - 1)
