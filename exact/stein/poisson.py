@@ -15,9 +15,10 @@ from exact.base.progress import progress
 from exact.definitions.chains import Chain, written_out
 from exact.models.model import Model
 from exact.spectra.laplacian import OutOfRange
-from exact.spectra.single_site import SingleSite
+from exact.spectra.single_site import SPARSE_STATES, SingleSite
 from exact.spectra.threads import serial_blas
 from exact.stein.cube import dimension, on_states, set_sizes, without_offset
+lazy from exact.stein.halved import Halved
 
 MAX_RATIONAL_VERTICES = 8
 TARGET, ACCEPTED = 1e-11, 1e-8
@@ -89,12 +90,22 @@ def _by_conjugate_gradients(laplacian: SingleSite, f: Floats) -> Floats:
 
 
 def _correction(laplacian: SingleSite, residual: Floats, goal: float, advance: Any) -> Floats:
+    if len(residual) <= SPARSE_STATES:
+        return _solved(laplacian, _diagonal(laplacian), residual, goal, advance)
+    halved = Halved(laplacian.root)
+    solution = _solved(halved, halved.diagonal, halved.reduced(residual), goal, advance)
+    return halved.extended(solution, residual)
+
+
+def _solved(
+    laplacian: SingleSite | Halved, diagonal: Floats, residual: Floats, goal: float, advance: Any
+) -> Floats:
     """Preconditioned conjugate gradients, using up `residual`. It stops on the worst state.
 
     The usual test weighs a state by its probability, and so leaves h wrong at the rare states,
     where another model may well live.
     """
-    root, jacobi = laplacian.root, 1 / _diagonal(laplacian)
+    root, jacobi, mass = laplacian.root, 1 / diagonal, laplacian.root @ laplacian.root
     solution, direction = np.zeros(len(root)), jacobi * residual
     scaled, square = np.empty(len(root)), residual @ direction
     for _ in range(MAX_STEPS):
@@ -103,7 +114,7 @@ def _correction(laplacian: SingleSite, residual: Floats, goal: float, advance: A
             break
         daxpy(direction, solution, a=square / curvature)
         daxpy(image, residual, a=-square / curvature)
-        daxpy(root, residual, a=-(root @ residual))
+        daxpy(root, residual, a=-(root @ residual) / mass)
         previous, square = square, residual @ np.multiply(jacobi, residual, out=scaled)
         if square <= goal**2 and _largest(residual, root) <= goal:
             break

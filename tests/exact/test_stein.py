@@ -82,7 +82,9 @@ def test_the_pseudo_inverse(model):
     assert pseudo_inverse(glauber).astype(float) == pytest.approx(expected, abs=1e-8)
 
 
-@pytest.mark.parametrize(("n", "scale", "field"), [(15, 0.25, 0.0), (10, 0.3, 6.0)])
+@pytest.mark.parametrize(
+    ("n", "scale", "field"), [(15, 0.25, 0.0), (10, 0.3, 6.0), (15, 0.2, 6.0), (15, 0.2, -6.0)]
+)
 def test_the_poisson_equation_holds_at_the_rarest_states(n, scale, field):
     matrix, x = random_matrix(n, scale, 2), spins(n)
     f = np.abs(x.mean(axis=1))
