@@ -30,7 +30,7 @@ from exact.models.model import Model
 from exact.sampling import fast_paths
 from exact.sampling.simulation import simulate
 
-UPDATES = {64: 2**25, 1024: 2**27}
+UPDATES = {64: 2**26, 1024: 2**27}
 GLASS_VERTICES, GLASS_SWEEPS = 10**4, 3000
 CLUSTERS = {64: 10_000, 256: 1000}
 SETTLING_CLUSTERS = 500

@@ -55,9 +55,10 @@ class Lookup(NamedTuple):
     the end of the pattern. For updates in order, that bit is the spin of the vertex before, which
     is still in hand and is left out of the row.
 
-    Updates at random wait for memory, so they keep only the leading 16 bits of each verdict, plus
-    1. On a large lattice they also do without most rows. The `stencil` is the usual row, with
-    neighbours counted from the vertex, and `strays` has a bit for each vertex that it does not fit.
+    Updates at random wait for memory, so their verdicts are short: the leading 16 bits, plus 1.
+    Only the heat bath keeps them whole, if all vertices share them. A large lattice also does
+    without most rows. The `stencil` is the usual row, with neighbours counted from the vertex, and
+    `strays` has a bit for each vertex, set if the stencil does not fit it.
 
     On a lattice, the next vertex mostly has the same verdicts and the next neighbours. For updates
     in order, `aligned[v]` counts such vertices from v on, as far as all can be read at once.
@@ -85,14 +86,16 @@ class Lookup(NamedTuple):
             return None
         owners, verdicts = np.flatnonzero(is_owner), np.empty(size, np.uint64)
         rules.tabulate(pulls, in_order, rows, owners, blank_spins(model), verdicts)
+        heading = (0,) if len(owners) > 1 else ()
+        itself = (0,) if pulls.rule == METROPOLIS else ()
         aligned = np.ones(n if in_order else 0, np.uint8)
         if in_order:
             rules.count_aligned(rows, aligned)
-        else:
+        elif heading or itself:
             verdicts = _on_a_line((verdicts >> TRAILING_BITS) + 1, np.uint16)
-        strays, stencil = _fitted_stencil(rows)
-        itself = (0,) if pulls.rule == METROPOLIS else ()
-        heading = (0,) if len(owners) > 1 else ()
+        strays, stencil = np.zeros(0, np.uint64), (0, *read)
+        if not in_order and rows.nbytes > CACHED_BYTES:
+            strays, stencil = _fitted_stencil(rows)
         flat = _on_a_line(rows if heading else rows[:, 1:], np.uint32)
         return cls(flat, verdicts, aligned, strays, stencil, heading, itself, read)
 
@@ -103,15 +106,15 @@ def blank_spins(model: Model) -> Vector:
 
 
 def _fitted_stencil(rows: Vector) -> tuple[Vector, tuple[int, ...]]:
-    """The strays and the stencil. There are no bits for strays if it is not worth using."""
+    """The strays and the stencil. There are no bits for strays if too many vertices stray."""
     n = len(rows)
     some = np.random.default_rng(0).integers(n, size=99)
     relative = np.column_stack([rows[some, 0], rows[some, 1:] - some[:, None]])
     stencil = tuple(np.median(relative, axis=0).astype(int).tolist())
     strays = np.zeros(n // 64 + 1, np.uint64)
     rules.mark_strays(rows, stencil, strays)
-    helps = rows.nbytes > CACHED_BYTES and np.bitwise_count(strays).sum() <= MAX_STRAY_SHARE * n
-    return strays if helps else strays[:0], stencil
+    fits = np.bitwise_count(strays).sum() <= MAX_STRAY_SHARE * n
+    return strays if fits else strays[:0], stencil
 
 
 def _on_a_line(values: Vector, dtype: type) -> Vector:

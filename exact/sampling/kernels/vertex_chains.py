@@ -114,7 +114,7 @@ def _look_up(lookup: Lookup, block: Block, first: int, end: int, state: Vector) 
 
 @step
 def _until_a_tie(lookup: Lookup, block: Block, k: int, end: int, state: Vector, rows: int) -> int:
-    """`spin_at` in the leading 16 bits of verdict and threshold."""
+    """A short verdict is added to the leading 16 bits of the threshold, as in `spin_at`."""
     sites, leading = block.sites, block.thresholds.view(uint16)
     v, second = sites[k], sites[k + _ONE]
     while k < end:
@@ -125,10 +125,14 @@ def _until_a_tie(lookup: Lookup, block: Block, k: int, end: int, state: Vector, 
             begin, pattern = read_stencil(lookup, state, v)
         else:
             begin, pattern = read_row(lookup, state, v)
-        total = uint16(lookup.verdicts[begin + pattern] + leading[uint64(4) * k + uint64(3)])
-        if rarely(total & _BELOW_SIGN == 0):
-            break  # The verdict was rounded up, perhaps across a change of sign.
-        state[v] = total >> _SIGN
+        verdict = lookup.verdicts[begin + pattern]
+        if len(lookup.heading) + len(lookup.itself) == 0:
+            state[v] = spin_at(verdict, block.thresholds[k])
+        else:
+            total = uint16(verdict + leading[uint64(4) * k + uint64(3)])
+            if rarely(total & _BELOW_SIGN == 0):
+                break  # The verdict was rounded up, perhaps across a change of sign.
+            state[v] = total >> _SIGN
         k, v, second = k + _ONE, second, third
     return int64(k)  # type: ignore[no-any-return]
 
