@@ -31,11 +31,11 @@ class Halved:
         self._leaving = _inflow(self._other, self.root, self.root, self._threads) / self._other
 
     def matvec(self, vector: Floats) -> Floats:
-        return self.diagonal * vector - self._through(self._to_others(vector))
+        return np.asarray(self.diagonal * vector - self._through(self._to_others(vector)))
 
     def reduced(self, right: Floats) -> Floats:
         """The right side of the halved equation."""
-        return right[self._kept] + self._through(right[self._kept ^ 1])
+        return np.asarray(right[self._kept] + self._through(right[self._kept ^ 1]))
 
     def extended(self, solution: Floats, right: Floats) -> Floats:
         """The solution at every state."""

@@ -223,7 +223,9 @@ def test_the_rarer_outcome_of_a_rule_keeps_its_digits(rule, log_odds, spin):
 
 
 @pytest.mark.parametrize("name", ["glauber-ising", "metropolis"])
-@pytest.mark.parametrize(("graph", "spread"), [("grid:30x40", 0), ("torus:30x40", 0), ("torus:30x40", 0.3)])
+@pytest.mark.parametrize(
+    ("graph", "spread"), [("grid:30x40", 0), ("torus:30x40", 0), ("torus:30x40", 0.3)]
+)
 def test_a_lookup_is_the_same_with_a_stencil_and_at_ties(monkeypatch, name, graph, spread):
     """One step in 2^15 is a tie, and rows come often enough to show a single wrong spin."""
     graph = Model(graph, beta=2).graph
