@@ -68,17 +68,18 @@ def compared(graph, chain):
     )
 
 
-def reach(graph, chain):
+def reach(states, graph, chain):
     def holds_the_gap(bounds):
         estimate = gap(uneven(graph), chain)
         return overlap_tightly(bounds, (estimate - 1e-13, estimate + 1e-13))
 
-    work = f"Certified gap, 4,096 states: {chain} on {graph}"
+    work = f"Certified gap, {states:,} states: {chain} on {graph}"
     return Row(work, side(our_bounds, graph, chain), check=holds_the_gap)
 
 
 ROWS = [
     compared("grid:2x4", "glauber-ising"),
     compared("grid:3x3", "sw"),
-    reach("complete:13", "sw"),
+    reach(2**12, "complete:13", "sw"),
+    reach(2**13, "grid:2x5", "glauber-cluster"),
 ]
