@@ -59,8 +59,12 @@ def characteristic_factors(graph: Graph, chain: str | Dynamics) -> list[str]:
 
 
 def _blocks(matrix: Vector) -> list[Vector]:
-    """Smaller matrices that share out the eigenvalues, by the symmetries of order 2."""
+    """Smaller matrices that share out the eigenvalues, by equal rows and symmetries of order 2."""
     serials = np.vectorize(lambda entry: entry.serial)(matrix)
+    _, firsts, kinds = np.unique(serials, axis=0, return_index=True, return_inverse=True)
+    if repeats := len(matrix) - len(firsts):
+        merged = [matrix[np.ix_(firsts, kinds == kind)].sum(axis=1) for kind in range(len(firsts))]
+        return [0 * matrix[:1, :1]] * repeats + _blocks(np.column_stack(merged))
     swap = _swap(serials)
     if swap is None:
         return [matrix]

@@ -19,14 +19,16 @@ def formula(capsys, *words):
     return stop.value.code, *capsys.readouterr()
 
 
-@pytest.mark.parametrize("chain", ["sw", "glauber-cluster"])
-def test_sympy_reads_factors_whose_roots_are_the_eigenvalues(capsys, chain):
-    status, output, _ = formula(capsys, "--graph", "path:3", "--chain", chain)
+@pytest.mark.parametrize(
+    ("graph", "chain"), [("path:3", "sw"), ("path:4", "sw"), ("path:3", "glauber-cluster")]
+)
+def test_sympy_reads_factors_whose_roots_are_the_eigenvalues(capsys, graph, chain):
+    status, output, _ = formula(capsys, "--graph", graph, "--chain", chain)
     assert status == 0
     point, roots = {SYMBOLS["beta"]: 3, SYMBOLS["lam"]: sympy.Rational(2, 7)}, []
     for text in json.loads(output)["factors"]:
         roots += sympy.Poly(sympy.sympify(text, locals=SYMBOLS).subs(point)).nroots()
-    eigenvalues = exact.spectrum(exact.Model("path:3", beta=3, lam="2/7"), chain)
+    eigenvalues = exact.spectrum(exact.Model(graph, beta=3, lam="2/7"), chain)
     assert np.allclose(sorted(map(float, roots)), sorted(eigenvalues))
 
 
