@@ -1,7 +1,7 @@
-"""Time whole commands and calls, cold and warm, at a usual size and at ten times it or more.
+"""Time whole commands and calls, at a usual size and at a larger one.
 
-Cold is the first run after an install, when numba has nothing cached. Each command runs under a cap
-on its memory, in a folder of its own.
+Cold is the first run after an install, when numba has nothing cached. Each command runs in a new
+process, under a cap on its memory.
 """
 
 import argparse
@@ -9,114 +9,216 @@ import json
 import os
 import resource
 import shlex
+import shutil
 import subprocess
 import sys
 import tempfile
 import time
+from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
 
 from benchmarks.table import duration, line, with_table
 
 MEMORY_CAP = 4 * 10**9
 PARAMETERS = "--beta 2.4 --lambda 0.9"
-SURVIVOR = "'gap(sw) >= gap(glauber_cluster) / 4'"
-
-SIZED = {
-    "exact partition --graph {}": ("grid:6x6", "grid:20x20"),
-    "exact partition --exact --graph {}": ("petersen", "grid:10x10"),
-    "exact marginals --graph {}": ("grid:5x5", "grid:16x16"),
-    "exact gap --chain sw --graph {}": ("petersen", "regular:3:14"),
-    "exact gap --chain glauber-cluster --graph {}": ("petersen", "cycle:19"),
-    "exact gap --chain sw --certify --graph {}": ("cycle:9", "regular:3:12"),
-    "exact spectrum --chain glauber-ising --top 5 --graph {}": ("petersen", "grid:4x4"),
-    "exact mixing --chain glauber-ising --graph {}": ("cycle:6", "petersen"),
-    "exact sample --count 200 --seed 1 --out {0}.npy --graph {0}": ("torus:32x32", "torus:100x100"),
-    "verify audit {0}.npy --graph {0}": ("torus:32x32", "torus:100x100"),
-}
-COMMANDS = [
-    "verify --help",
-    "verify list",
-    "verify check --level quick",
-    "verify check --json",
-    f"verify check --graph petersen {PARAMETERS}",
-    "verify search 'gap(sw) >= 1/2' --certificate cx.json",
-    "verify recheck cx.json",
-    f"verify search {SURVIVOR} --max-vertices 6",
-    *(f"{form.format(graph)} {PARAMETERS}" for form, graphs in SIZED.items() for graph in graphs),
-    "exact compare a10.json b10.json",
-    "exact compare a18.json b18.json",
-    "figures --result run.json --out plots",
-    "figures report --result run.json --out report.html",
-]
-SIZED_CALLS = {
-    "law(model('{}'), 'cluster')": ("petersen", "cycle:20"),
-    "chain(model('{}'), 'sw').matrix": ("complete:4", "grid:2x4"),
-    "distance_curve(model('{}'), 'glauber-ising', 100)": ("cycle:6", "petersen"),
-    "TransitionMatrix(exact.chain(model('{}'), 'glauber-ising').matrix.dense()).gap()": (
-        "cycle:8",
-        "cycle:12",
-    ),
-    "simulate(model('{}'), 'sw', 100)": ("torus:64x64", "torus:256x256"),
-    "moments(model('{}'))": ("grid:4x4", "grid:4x6"),
-    "wasserstein(model('cycle:{0}'), model('path:{0}'))": (6, 10),
-    "poisson_solution(model('cycle:{0}'), range(2**{0}))": (12, 20),
-    "dobrushin_norms(model('regular:3:{}'))": (1000, 100_000),
-    "expansion('regular:3:{}')": (1000, 100_000),
-    "curie_weiss_moments({}, 1.5, 8)": (10_000, 10**6),
-    "imitation({}, [4, 8], sweeps=2000)": (16, 1024),
-}
-"""The public functions of `exact` that no command above reaches."""
-
-CALLS = [form.format(size) for form, sizes in SIZED_CALLS.items() for size in sizes]
 PRELUDE = "import exact; model = lambda graph: exact.Model(graph, beta=2.4, lam=0.9)"
-COLUMNS = ("command", "cold", "warm", "peak MB")
+DEFINITIONS = Path(__file__).parents[1] / "examples" / "hard_core" / "definitions.py"
+COLUMNS = ("command", "usual X", "time", "larger X", "time", "cold", "peak MB")
+REFUSED = 2
 
 
-def timed(command: str, folder: Path, cache: str) -> tuple[float, float]:
-    """Seconds, and the peak megabytes of the largest process."""
-    words = (
-        ["-c", f"{PRELUDE}; exact.{command}"] if command in CALLS else ["-m", *shlex.split(command)]
-    )
-    with (folder / ("run.json" if "--json" in command else "output")).open("w") as output:
-        start = time.perf_counter()
-        process = subprocess.Popen(
-            [sys.executable, *words],
-            cwd=folder,
-            env=os.environ | {"NUMBA_CACHE_DIR": cache, "PYTHONDONTWRITEBYTECODE": ""},
-            stdout=output,
-            stderr=subprocess.DEVNULL,
-            preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_DATA, (MEMORY_CAP, MEMORY_CAP)),
-        )
-        _, status, usage = os.wait4(process.pid, 0)
-    process.returncode = os.waitstatus_to_exitcode(status)
-    if process.returncode != ("--certificate" in command):
-        sys.exit(f"{command} exited with {process.returncode}")
-    return time.perf_counter() - start, usage.ru_maxrss * 1024 / 1e6
+@dataclass(frozen=True)
+class Command:
+    """`form` is a command line or a call in Python, with X where the size goes.
+
+    MODEL stands for the graph X with the `PARAMETERS`. It reads the files that `after` writes.
+    """
+
+    form: str
+    usual: str
+    larger: str
+    status: int = 0
+    after: Command | None = None
+
+    @property
+    def title(self) -> str:
+        shown = self.form.replace("MODEL", "--graph X").partition(" > ")[0]
+        return f"`{shown}`" + ", refused" * (self.status == REFUSED)
+
+    def words(self, size: str) -> tuple[list[str], str]:
+        """The interpreter's arguments, and the file for its output."""
+        text = self.form.replace("MODEL", f"--graph X {PARAMETERS}").replace("X", size)
+        if text.startswith("exact."):
+            return ["-c", f"{PRELUDE}; {text}"], "output"
+        text, _, output = text.partition(" > ")
+        return ["-m", *shlex.split(text.removeprefix("ising-"))], output or "output"
 
 
-def write_models(folder: Path) -> None:
+CHECK = Command("ising-verify check --level X --json > X.json", "quick", "standard")
+PROVE = Command(
+    "ising-verify prove 'gap(sw) >= 0.45 if uniform' --max-vertices X --certificate X.json",
+    "4",
+    "5",
+)
+SAMPLE = Command(
+    "ising-exact sample MODEL --count 200 --seed 1 --out X.npy", "torus:32x32", "torus:100x100"
+)
+COMMANDS = [
+    Command("ising-verify X", "--help", "list"),
+    Command("ising-verify show X", "thm-1.1", "lemma-7.7"),
+    CHECK,
+    Command("ising-verify check MODEL", "cycle:4", "petersen"),
+    Command("ising-verify search 'gap(sw) >= gap(glauber_cluster) / 4' --max-vertices X", "4", "5"),
+    PROVE,
+    Command("ising-verify recheck X.json", "4", "5", after=PROVE),
+    Command("ising-verify minimise 'gap(sw) if uniform' --max-vertices X", "4", "5"),
+    Command(
+        "ising-verify maximise 'gap(single_bond) if uniform and m >= 2' --max-vertices X", "3", "4"
+    ),
+    Command("ising-verify audit X.npy MODEL", "torus:32x32", "torus:100x100", after=SAMPLE),
+    Command("ising-exact partition MODEL", "grid:6x6", "grid:20x20"),
+    Command("ising-exact partition --exact MODEL", "grid:10x10", "complete:700"),
+    Command("ising-exact marginals MODEL", "grid:5x5", "grid:16x16"),
+    Command("ising-exact observables MODEL", "grid:5x5", "grid:16x16"),
+    Command("ising-exact gap --chain sw MODEL", "petersen", "regular:3:14"),
+    Command("ising-exact gap --chain glauber-cluster MODEL", "petersen", "cycle:19"),
+    Command("ising-exact gap --chain sw --certify MODEL", "cycle:9", "regular:3:12"),
+    Command(
+        "ising-exact gap --chain sw --symmetric --coupling 1/n --graph X",
+        "complete:16..256",
+        "complete:16..4096",
+    ),
+    Command(
+        "ising-exact gap --define definitions.py --chain glauber-hard-core MODEL",
+        "petersen",
+        "grid:4x4",
+    ),
+    Command("ising-exact gap --matrix X.csv", "100x100", "1000x1000"),
+    Command("ising-exact spectrum --chain glauber-ising --top 5 MODEL", "petersen", "grid:4x4"),
+    Command("ising-exact spectrum --chain sw --formula --graph X", "cycle:4", "path:5"),
+    Command("ising-exact mixing --chain glauber-ising MODEL", "cycle:6", "grid:3x4"),
+    Command("ising-exact stationary --matrix X.csv", "100x100", "1000x1000"),
+    Command("ising-exact estimate --chain sw --seed 1 MODEL", "torus:8x8", "torus:24x24"),
+    SAMPLE,
+    Command(
+        "ising-exact sample --chain sw --steps 100 --out run.npy MODEL",
+        "torus:64x64",
+        "torus:512x512",
+    ),
+    Command("ising-exact compare aX.json bX.json", "10", "18"),
+    Command("ising-exact imitate --degrees 4,8 --vertices X", "20", "1024"),
+    Command("ising-figures X --result standard.json --out plots", "slack", "", after=CHECK),
+    Command(
+        "ising-figures report --no-figures --result X.json --out report.html",
+        "quick",
+        "standard",
+        after=CHECK,
+    ),
+    Command("exact.law(model('X'), 'cluster')", "petersen", "cycle:20"),
+    Command("exact.moments(model('X'))", "grid:4x4", "grid:4x6"),
+    Command("exact.poisson_solution(model('cycle:X'), range(2**X))", "12", "20"),
+    Command("exact.spectral_independence(model('X'))", "petersen", "grid:3x4"),
+    Command("ising-exact gap --chain sw MODEL", "torus:8x8", "torus:4000x4000", REFUSED),
+    Command("ising-exact mixing --chain wolff MODEL", "complete:100", "complete:10000", REFUSED),
+    Command("ising-exact partition MODEL", "torus:50x50", "torus:500x500", REFUSED),
+]
+
+
+class Timing(NamedTuple):
+    seconds: float
+    megabytes: float
+    """The peak of the largest process."""
+
+
+class Bench:
+    """A folder to run commands in, with the files that they read."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder, self._cache = folder, folder / "cache"
+        self._rows: dict[Command, str] = {}
+        _write_inputs(folder)
+
+    def row(self, command: Command) -> str:
+        if command not in self._rows:
+            if command.after:
+                self.row(command.after)
+            shutil.rmtree(self._cache, ignore_errors=True)
+            cold, larger = self._until_warm(command, command.larger)
+            _, usual = self._until_warm(command, command.usual)
+            self._rows[command] = line(
+                command.title,
+                f"`{command.usual}`",
+                duration(usual.seconds),
+                f"`{command.larger}`" if command.larger else "all",
+                duration(larger.seconds),
+                duration(cold.seconds) if cold else "",
+                f"{larger.megabytes:,.0f}",
+            )
+        return self._rows[command]
+
+    def _until_warm(self, command: Command, size: str) -> tuple[Timing | None, Timing]:
+        """The run that compiled something, if the first did, and a run that had no need to."""
+        compiled = set(self._cache.rglob("*.nbc"))
+        first = self._run(command, size)
+        if set(self._cache.rglob("*.nbc")) == compiled:
+            return None, first
+        return first, self._run(command, size)
+
+    def _run(self, command: Command, size: str) -> Timing:
+        words, output = command.words(size)
+        errors = self._folder / "errors"
+        with (self._folder / output).open("w") as stdout, errors.open("w") as stderr:
+            start = time.perf_counter()
+            process = subprocess.Popen(
+                [sys.executable, *words],
+                cwd=self._folder,
+                env=os.environ
+                | {"NUMBA_CACHE_DIR": str(self._cache), "PYTHONDONTWRITEBYTECODE": ""},
+                stdout=stdout,
+                stderr=stderr,
+                preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_DATA, (MEMORY_CAP,) * 2),
+            )
+            _, status, usage = os.wait4(process.pid, 0)
+            seconds = time.perf_counter() - start
+        process.returncode, said = os.waitstatus_to_exitcode(status), errors.read_text()
+        # A mistake in the command line has the status of a refusal too.
+        if process.returncode != command.status or (command.status and "limit" not in said):
+            sys.exit(f"{said}{shlex.join(words)} exited with {process.returncode}")
+        return Timing(seconds, usage.ru_maxrss * 1024 / 1e6)
+
+
+def _write_inputs(folder: Path) -> None:
+    shutil.copy(DEFINITIONS, folder)
     for n in (10, 18):
         for name, coupling in (("a", "0.2"), ("b", "0.21")):
             model = {"graph": f"regular:3:{n}", "coupling": coupling}
             (folder / f"{name}{n}.json").write_text(json.dumps(model))
+    for n in (100, 1000):
+        weights = np.random.default_rng(n).random((n, n))
+        flows = weights + weights.T
+        np.savetxt(folder / f"{n}x{n}.csv", flows / flows.sum(axis=1, keepdims=True), delimiter=",")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser("python -m benchmarks.commands", description=__doc__)
-    parser.add_argument("--write", type=Path, metavar="PAGE", help="put the table in this page")
-    page = parser.parse_args().write
+    either = parser.add_mutually_exclusive_group()
+    either.add_argument("--only", default="", metavar="TEXT", help="the commands that contain this")
+    either.add_argument("--write", type=Path, metavar="PAGE", help="put the table in this page")
+    options = parser.parse_args()
+    chosen = [command for command in COMMANDS if options.only in command.title]
+    if not chosen:
+        parser.error(f"no command contains {options.only!r}")
     lines = [line(*COLUMNS), line(*["---"] * len(COLUMNS))]
     print(*lines, sep="\n")
     with tempfile.TemporaryDirectory() as folder:
-        write_models(Path(folder))
-        for command in [*COMMANDS, *CALLS]:
-            cache = tempfile.mkdtemp(dir=folder)
-            (cold, _), (warm, peak) = (timed(command, Path(folder), cache) for _ in range(2))
-            program = "exact." if command in CALLS else "ising-"
-            shown = f"`{program}{command.removesuffix(PARAMETERS).strip()}`"
-            lines.append(line(shown, duration(cold), duration(warm), f"{peak:,.0f}"))
+        bench = Bench(Path(folder))
+        for command in chosen:
+            lines.append(bench.row(command))
             print(lines[-1], flush=True)
-    if page:
+    if page := options.write:
         page.write_text(with_table(page.read_text("utf-8"), "\n".join(lines), "commands"), "utf-8")
 
 
