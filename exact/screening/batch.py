@@ -23,13 +23,14 @@ from exact.mixing import mixing_time
 from exact.models.graph import Graph
 from exact.models.model import Model
 from exact.screening import costs
-from exact.screening.methods import MAX_KERNEL_STATES, FromDefinition, gap_method_for, method_for
+from exact.screening.methods import FromDefinition, gap_method_for, method_for
 from exact.screening.points import Points
 from exact.spectra.gaps import absolute_gap, gap
 from exact.spectra.tiny_gaps import SMALL
 
 MAX_MATRIX_STATES = 81
 """Up to here, each point of a batch can have a dense matrix."""
+MAX_RECORDED_WEIGHTS = 2**12
 MAX_SCREENED_MIXING_STATES = 2**10
 MAX_SQUARINGS = 200
 
@@ -63,9 +64,9 @@ class Batch(Points):
     def z(self, law: str | Law) -> Floats:
         chosen = law_named(law)
         states, totals = chosen.size(self.graph), np.full(len(self), np.nan)
-        if states <= MAX_KERNEL_STATES:
+        if states <= MAX_RECORDED_WEIGHTS:
             totals = self.in_parts(lambda part: _totals(part.weights(chosen), chosen), states)
-        if states > MAX_KERNEL_STATES or chosen.is_plain:
+        if states > MAX_RECORDED_WEIGHTS or chosen.is_plain:
             totals = self._completed(totals, _total_weight, chosen)
         return np.where(self.are_models & np.isfinite(totals), totals, np.nan)
 
@@ -77,17 +78,18 @@ class Batch(Points):
         def in_parts(points: Points) -> Floats:
             return points.in_parts(lambda part: solve(*method.matrices(part)), 8 * method.states**2)
 
-        return self._together(method, in_parts if _has_matrices(method) else None)
+        is_small = method.states > 1 and _has_matrices(method)
+        return self._together(method, in_parts if is_small else None)
 
     def _together(self, method: FromDefinition, solve: Callable[[Points], Floats] | None) -> Floats:
         """`solve` where the chain is surely defined and every state has weight; NaN elsewhere."""
         dynamics, ordinary = method.dynamics, self.are_models
-        if solve is None or method.states == 1 or not dynamics.law.sites(self.graph):
+        if solve is None or not dynamics.law.sites(self.graph):
             return np.full(len(self), np.nan)
         if dynamics.needs_ferromagnet or dynamics.law.needs_ferromagnet:
-            ordinary &= (self.beta > 1).all(axis=1)
+            ordinary = ordinary & (self.beta > 1).all(axis=1)
         if dynamics.law.uses_eta:
-            ordinary &= (self.lam < 1).all(axis=1)
+            ordinary = ordinary & (self.lam < 1).all(axis=1)
         try:
             return np.where(ordinary, solve(self), np.nan)
         except DefinitionError:  # Perhaps only recorded numbers upset it. Real ones will tell.
@@ -96,7 +98,7 @@ class Batch(Points):
     def _completed[T: Adjustable](
         self, answers: Floats, solve: Callable[[Model, T], float], asked: T
     ) -> Floats:
-        for i in np.flatnonzero(np.isnan(answers) & self.are_models):
+        for i in (np.isnan(answers) & self.are_models).nonzero()[0]:
             try:
                 own = {name: rational(values[i]) for name, values in self.settings.items()}
                 model = Model(self.graph, beta=self.beta[i], lam=self.lam[i])
@@ -137,7 +139,7 @@ def z_cost(graph: Graph, law: str | Law) -> float:
     chosen = law_named(law)
     states = chosen.size(graph)
     require_size(states, FromDefinition.largest, f"{chosen.title} has {{}} states", "")
-    return costs.weights(states) if states <= MAX_KERNEL_STATES else costs.weights_alone(states)
+    return (costs.weights if states <= MAX_RECORDED_WEIGHTS else costs.weights_alone)(states)
 
 
 def _require_states(method: FromDefinition, limit: int) -> None:

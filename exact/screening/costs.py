@@ -14,6 +14,9 @@ SENT_ALONE = 400
 PLAIN_MOVE = 15
 """Of one move that a plain function yields in exact arithmetic."""
 
+CACHED_STATES = 2**12
+"""A larger chain outgrows the processor's cache, and is reckoned as if it went alone."""
+
 SQUARINGS = 10
 SQUARINGS_IF_SLOW = 40
 

@@ -1,21 +1,25 @@
 """Compiled loops over many small instances, where a call to numpy would cost more than the work.
 
 The Laplacians are those of `exact.spectra.swendsen_wang` and `exact.spectra.single_site`. A gap is
-NaN where Lanczos's method did not converge.
+NaN where Lanczos's method did not converge. Indices in the inner loops are unsigned, since a check
+for negative ones would stop vectorisation.
 """
 
 import math
 
 import numpy as np
+from numba import uint64
 
 from exact.base.compiler import cached
-from exact.base.numbers import Floats, Integers
+from exact.base.numbers import Flags, Floats, Integers
 from exact.screening.operations import ADD, DIVIDE, MINIMUM, MULTIPLY, POWER, SUBTRACT
 from exact.spectra.lanczos import FLOOR
 
 MAX_STEPS = 400
 STEPS_A_TEST = 3
 ASYMMETRY = 1e-14
+_TRIANGLE, _BANDS, _ROWS = np.arange(3)
+"""How a Laplacian is stored. For each plain integer, numba would compile `_gap` again."""
 
 # Sums may be reordered, but NaN keeps its meaning.
 _compiled = cached(error_model="numpy", fastmath={"reassoc", "contract"})
@@ -65,45 +69,69 @@ def replay(
 
 @_compiled
 def swendsen_wang_gaps(
-    phis: Floats, rs: Floats, gs: Floats, start: Floats, tolerance: float
+    phis: Floats, betas: Floats, lams: Floats, is_cut: Flags, start: Floats, tolerance: float
 ) -> Floats:
-    """From the tables phi, r and g of each instance."""
-    gaps, cuts = np.empty(len(phis)), rs.shape[1]
-    laplacian, dense, everything = np.empty((cuts, cuts)), np.empty((0, 0), np.uint32), 2 * cuts - 1
+    """`is_cut` has a row for each edge and a column for each cut."""
+    gaps, cuts = np.empty(len(phis)), uint64(len(start))
+    half, everything = np.zeros((cuts, cuts)), uint64(phis.shape[1] - 1)
     for i in range(len(phis)):
-        phi, r, g = phis[i], rs[i], gs[i]
+        phi, r, g = phis[i], _table_r(lams[i]), _table_g(betas[i], is_cut)
         for s in range(cuts):
-            for t in range(s + 1):
-                both, differ = np.uint32(s & t), np.uint32(s ^ t)
-                agreeing = phi[both] * phi[np.uint32(everything ^ (s | t))]
-                differing = phi[np.uint32(s & differ)] * phi[np.uint32(t & differ)] * g[differ]
-                laplacian[s, t] = -r[s] * r[t] * agreeing * differing
-            laplacian[s, s] += 1
-        gaps[i] = _gap(laplacian, dense, r * g, start, tolerance)
+            for t in range(s + uint64(1)):
+                agreeing = phi[s & t] * phi[everything ^ (s | t)]
+                differing = phi[s & ~t] * phi[t & ~s] * g[s ^ t]
+                half[s, t] = -r[s] * r[t] * agreeing * differing
+            half[s, s] = (1 + half[s, s]) / 2
+        gaps[i] = _gap(_TRIANGLE, half, np.empty((0, 0), np.uint32), r * g, start, tolerance)
     return gaps
+
+
+@_compiled
+def _table_r(lam: Floats) -> Floats:
+    """For each cut, the root of the sum over its two sides of the product of their fields."""
+    fields = np.ones(2 ** len(lam))
+    for v in range(len(lam)):
+        size = 2**v
+        for s in range(size):
+            fields[size + s] = fields[s] * lam[v]
+    r = np.empty(len(fields) // 2)
+    for s in range(len(r)):
+        r[s] = math.sqrt(fields[s] + fields[-1 - s])
+    return r
+
+
+@_compiled
+def _table_g(beta: Floats, is_cut: Flags) -> Floats:
+    """For each cut, the root of the product of 1/beta over its edges."""
+    g = np.ones(is_cut.shape[1])
+    for edge in range(len(beta)):
+        factor = 1 / math.sqrt(beta[edge])
+        for s in range(len(g)):
+            g[s] *= factor if is_cut[edge, s] else 1.0
+    return g
 
 
 @_compiled
 def single_site_gaps(weights: Floats, betas: Floats, start: Floats, tolerance: float) -> Floats:
     """Of single-bond dynamics or, if `betas` has no columns, of Glauber dynamics."""
-    gaps, states = np.empty(len(weights)), weights.shape[1]
+    gaps, states = np.empty(len(weights)), uint64(weights.shape[1])
     sites = round(math.log2(states))
-    laplacian, neighbours = np.empty((states, sites + 1)), np.empty((states, sites), np.uint32)
-    for s in range(states):
-        for site in range(sites):
-            neighbours[s, site] = s ^ 2**site
+    bands = np.zeros((sites + 1, weights.shape[1]))
     for i in range(len(weights)):
         weight, root = weights[i], np.sqrt(weights[i])
         for s in range(states):
-            leaving = 0.0
-            for site in range(sites):
-                t = neighbours[s, site]
-                total = betas[i, site] * weight[s & t] if betas.size else weight[s] + weight[t]
-                rate = root[t] / (total * sites)
-                laplacian[s, site] = -rate * root[s]
-                leaving += rate * root[t]
-            laplacian[s, sites] = leaving
-        gaps[i] = _gap(laplacian, neighbours, root, start, tolerance)
+            bands[sites, s] = 0
+        for site in range(sites):
+            bit = uint64(2**site)
+            for block in range(uint64(0), states, bit + bit):
+                for s in range(block, block + bit):
+                    t = s + bit
+                    total = betas[i, site] * weight[s] if betas.size else weight[s] + weight[t]
+                    rate = 1 / (total * sites)
+                    bands[site, s] = -rate * root[s] * root[t]
+                    bands[sites, s] += rate * weight[t]
+                    bands[sites, t] += rate * weight[s]
+        gaps[i] = _gap(_BANDS, bands, np.empty((0, 0), np.uint32), root, start, tolerance)
     return gaps
 
 
@@ -118,7 +146,7 @@ def listed_gaps(
     tolerance: float,
 ) -> Floats:
     """Of any chain, from the root of its law and its chances. NaN where it is not reversible."""
-    gaps, (states, width) = np.empty(len(roots)), neighbours.shape
+    gaps, (states, width) = np.full(len(roots), np.nan), neighbours.shape
     laplacian = np.empty((states, width + 1))
     for i in range(len(roots)):
         root, chance, is_reversible = roots[i], chances[i], True
@@ -130,26 +158,37 @@ def listed_gaps(
                 is_reversible &= abs(forward * ratio - chance[back[s, k]] / ratio) < ASYMMETRY
                 leaving += forward
             laplacian[s, width] = leaving
-        gaps[i] = _gap(laplacian, neighbours, root, start, tolerance) if is_reversible else np.nan
+        if is_reversible:
+            gaps[i] = _gap(_ROWS, laplacian, neighbours, root, start, tolerance)
     return gaps
 
 
 @_compiled
 def _gap(
-    laplacian: Floats, neighbours: Integers, root: Floats, start: Floats, tolerance: float
+    form: int,
+    laplacian: Floats,
+    neighbours: Integers,
+    root: Floats,
+    start: Floats,
+    tolerance: float,
 ) -> float:
     """Lanczos's method away from the null vector `root`, to a residual of `tolerance` * gap."""
     size, weight = len(root), _dot(root, root)
     diagonal, coupling = np.empty(MAX_STEPS), np.empty(MAX_STEPS)
     vector, following = np.zeros(size), start.copy()
-    length = _deflate(following, root, weight)
+    length, below = _deflate(following, root, weight), 0.0
     for k in range(MAX_STEPS):
         vector, following = following, vector
         scale = 1 / length
         for s in range(size):
             vector[s] *= scale
             following[s] *= -length
-        _add_product(laplacian, neighbours, vector, following)
+        if form == _TRIANGLE:
+            _add_by_triangle(laplacian, vector, following)
+        elif form == _BANDS:
+            _add_by_bands(laplacian, vector, following)
+        else:
+            _add_by_rows(laplacian, neighbours, vector, following)
         diagonal[k] = along = _dot(vector, following)
         for s in range(size):
             following[s] -= along * vector[s]
@@ -157,28 +196,59 @@ def _gap(
         if not math.isfinite(length):
             break
         if k % STEPS_A_TEST == STEPS_A_TEST - 1 or length < tolerance:
-            value: float = _lowest(diagonal[: k + 1], coupling)
+            value: float = _lowest(diagonal[: k + 1], coupling, below)
+            if value == below:
+                value = _lowest(diagonal[: k + 1], coupling, 0.0)
             residual = length * _last_entry(diagonal[: k + 1], coupling, value)
             if residual <= max(tolerance * value, FLOOR):
                 return value
+            # From afar a cluster of eigenvalues takes dozens of Laguerre's steps, from here few.
+            below = value - residual if residual < value else 0.0
     return math.nan
 
 
 @_compiled
-def _add_product(laplacian: Floats, neighbours: Integers, vector: Floats, result: Floats) -> None:
-    """A row has an entry for each neighbour and then the diagonal, or else the lower triangle."""
+def _add_by_triangle(half: Floats, vector: Floats, result: Floats) -> None:
+    """The Laplacian is the lower triangle `half` plus its transpose. Four rows go at once."""
+    for s in range(0, len(vector), 4):
+        a, b, c, d = uint64(s), uint64(s + 1), uint64(s + 2), uint64(s + 3)
+        at_a, at_b, at_c, at_d = vector[a], vector[b], vector[c], vector[d]
+        to_a = to_b = to_c = to_d = 0.0
+        for t in range(uint64(s + 4)):
+            to_a += half[a, t] * vector[t]
+            to_b += half[b, t] * vector[t]
+            to_c += half[c, t] * vector[t]
+            to_d += half[d, t] * vector[t]
+            from_a_and_b = half[a, t] * at_a + half[b, t] * at_b
+            result[t] += from_a_and_b + half[c, t] * at_c + half[d, t] * at_d
+        result[a] += to_a
+        result[b] += to_b
+        result[c] += to_c
+        result[d] += to_d
+
+
+@_compiled
+def _add_by_bands(bands: Floats, vector: Floats, result: Floats) -> None:
+    """Row k has the entries that lie 2^k from the diagonal, and the last row has the diagonal."""
+    size, sites = uint64(len(vector)), len(bands) - 1
+    for s in range(size):
+        result[s] += bands[sites, s] * vector[s]
+    for site in range(sites):
+        offset = uint64(2**site)
+        for s in range(size - offset):
+            result[s] += bands[site, s] * vector[s + offset]
+        for s in range(size - offset):
+            result[s + offset] += bands[site, s] * vector[s]
+
+
+@_compiled
+def _add_by_rows(rows: Floats, neighbours: Integers, vector: Floats, result: Floats) -> None:
+    """A row has an entry for each neighbour, and then the diagonal."""
+    width = neighbours.shape[1]
     for s in range(len(vector)):
-        total, own = 0.0, vector[s]
-        if len(neighbours):
-            width = neighbours.shape[1]
-            for k in range(width):
-                total += laplacian[s, k] * vector[neighbours[s, k]]
-            total += laplacian[s, width] * own
-        else:
-            for t in range(s):
-                total += laplacian[s, t] * vector[t]
-                result[t] += laplacian[s, t] * own
-            total += laplacian[s, s] * own
+        total = rows[s, width] * vector[s]
+        for k in range(width):
+            total += rows[s, k] * vector[neighbours[s, k]]
         result[s] += total
 
 
@@ -200,9 +270,12 @@ def _deflate(vector: Floats, root: Floats, weight: float) -> float:
 
 
 @_compiled
-def _lowest(diagonal: Floats, coupling: Floats) -> float:
-    """The lowest eigenvalue of a tridiagonal matrix, by Laguerre's method from 0 upwards."""
-    order, x = len(diagonal), 0.0
+def _lowest(diagonal: Floats, coupling: Floats, x: float) -> float:
+    """The lowest eigenvalue of a tridiagonal matrix, by Laguerre's method from x upwards.
+
+    It is x itself if that is not below every eigenvalue.
+    """
+    order = len(diagonal)
     for _ in range(100):
         # The pivots of the matrix less x multiply to its determinant. `slope` and `bend` are a
         # pivot's two derivatives over itself; the sums are of 1/(eigenvalue - x) and its square.

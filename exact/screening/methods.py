@@ -11,10 +11,10 @@ import numpy as np
 
 from exact.base.errors import InputError
 from exact.base.matrix import Matrix
-from exact.base.numbers import Floats, Integers, Vector
+from exact.base.numbers import Flags, Floats, Integers, Vector
 from exact.definitions.chains import CHAINS, Dynamics
 from exact.definitions.four_class import cut_law, cut_matrix, phi
-from exact.definitions.states import monochromatic, subset_products, subsets
+from exact.definitions.states import monochromatic, subsets
 from exact.models.graph import Graph
 from exact.models.parameters import Parameters
 from exact.screening import costs
@@ -25,7 +25,9 @@ lazy from exact.screening import kernels
 DENSE_STATES = 8
 MAX_TRACED_ENTRIES = 2**14
 MAX_KERNEL_CUTS = 2**9
-MAX_KERNEL_STATES = 2**12
+MAX_KERNEL_STATES = 2**15
+MAX_RECORDED_STATES = 2**10
+"""A larger chain gets too few points to repay the recording of its weights."""
 _TRIAL_GRAPH = Graph(3, [(0, 1), (1, 2)])
 
 
@@ -97,9 +99,20 @@ class _OnTwoValues(FromDefinition):
     def has_batches(self) -> bool:
         return self.states <= MAX_KERNEL_STATES
 
+    def gap_cost(self) -> float:
+        if self.states > costs.CACHED_STATES:
+            return costs.gap_alone(self.states, self.dynamics)
+        return super().gap_cost()
+
+    def _weights(self, points: Points) -> Floats:
+        if self.states <= MAX_RECORDED_STATES:
+            return points.weights(self.dynamics.law)
+        each = map(partial(Parameters.of, self.graph), points.beta, points.lam, strict=True)
+        return np.array([self.dynamics.law.weights(x) for x in each], float)
+
     def _gaps_by_kernel(self, points: Points) -> Floats:
         def gaps(part: Points) -> Floats:
-            weights = part.weights(self.dynamics.law)
+            weights = self._weights(part)
             weights /= weights.max(axis=1, keepdims=True)
             weights[weights < 1e-290] = np.nan
             betas = np.array(part.beta[:, :0] if self._heat_bath else part.beta, order="C")
@@ -127,6 +140,10 @@ class _OnCuts(FromDefinition):
     def gap_cost(self) -> float:
         return (costs.gap_on_cuts if self.has_batches else costs.gap_on_cuts_alone)(self.states)
 
+    def gaps(self, points: Points) -> Floats:
+        """On one vertex, a step forgets its start."""
+        return super().gaps(points) if self.graph.n > 1 else np.ones(len(points))
+
     def matrices(self, points: Points) -> tuple[Floats, Floats]:
         table = points.on_complete_graph(_law_and_matrix_on_cuts)
         table = table.reshape(len(points), -1, self.states)
@@ -136,13 +153,11 @@ class _OnCuts(FromDefinition):
         return points.in_parts(self._gaps_of_part, 2 * self.states)
 
     def _gaps_of_part(self, points: Points) -> Floats:
-        cuts, fields = self.states, subset_products(points.lam)
-        r = np.sqrt(fields[:, :cuts] + fields[:, : cuts - 1 : -1])
-        g = np.exp(np.log(points.beta) @ _edges_cut(self.graph) / -2)
-        table = points.on_complete_graph(phi)
-        gaps = np.asarray(kernels.swendsen_wang_gaps(table, r, g, _start(cuts), TOLERANCE))
+        table, is_cut = points.on_complete_graph(phi), _edges_cut(self.graph)
+        beta, lam, start = points.beta.copy(), points.lam.copy(), _start(self.states)
+        gaps = np.asarray(kernels.swendsen_wang_gaps(table, beta, lam, is_cut, start, TOLERANCE))
         # Many close eigenvalues stall Lanczos's method, and would stall the ordinary solver too.
-        for i in np.flatnonzero(np.isnan(gaps)):
+        for i in np.isnan(gaps).nonzero()[0]:
             x = Parameters.of(self.graph, points.beta[i], points.lam[i])
             gaps[i] = _dense_gaps(cut_law(x)[None], cut_matrix(x)[None]).item()
         return gaps
@@ -215,8 +230,8 @@ def _law_and_matrix_on_cuts(x: Parameters) -> Vector:
 
 
 @lru_cache(maxsize=64)
-def _edges_cut(graph: Graph) -> Floats:
-    return (~monochromatic(graph, subsets(graph.n)[:, : 2 ** (graph.n - 1)])).astype(float)
+def _edges_cut(graph: Graph) -> Flags:
+    return np.ascontiguousarray(~monochromatic(graph, subsets(graph.n)[:, : 2 ** (graph.n - 1)]))
 
 
 @cache

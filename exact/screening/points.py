@@ -1,14 +1,14 @@
 """Many parameter points of one graph, and recorded definitions evaluated at all of them."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
-from functools import cache, lru_cache
+from dataclasses import dataclass
+from functools import cache, cached_property, lru_cache
 from typing import Self
 
 import numpy as np
 
 from exact.base.matrix import Matrix
-from exact.base.numbers import Flags, Floats, Number, Vector
+from exact.base.numbers import Flags, Floats, Integers, Number, Vector
 from exact.definitions.chains import Dynamics
 from exact.definitions.laws import Law
 from exact.models.graph import Graph
@@ -16,6 +16,7 @@ from exact.models.parameters import Parameters
 from exact.screening.programs import Program, keeping_digits, recorded
 
 ENTRIES_AT_ONCE = 2**19
+MAX_REMEMBERED = 2**14
 ROUNDING = 1e-12
 """By how much a definition may miss being a chain. Past that, its point is left unanswered."""
 
@@ -37,11 +38,27 @@ class Points:
         rows = max(1, ENTRIES_AT_ONCE // entries)
         parts = (slice(start, start + rows) for start in range(0, len(self), rows))
         with np.errstate(all="ignore"):
+            if len(self) <= rows:
+                return method(self)
             return np.concatenate([method(self._at(part)) for part in parts])
 
-    @property
+    def once_each(self, method: Callable[[Self], Floats], known: dict[bytes, float]) -> Floats:
+        """The method's answers. It gets only the points that are not yet `known`, and adds those.
+
+        About a third of a search's points are repeats, as its steps stop at the ends of a range.
+        """
+        if len(known) > MAX_REMEMBERED:
+            known.clear()
+        inputs = np.ascontiguousarray(self._inputs)
+        keys = inputs.view(f"V{inputs.itemsize * inputs.shape[1]}").ravel().tolist()
+        if new := {key: row for row, key in enumerate(keys) if key not in known}:
+            answers = method(self._at(np.array(list(new.values()))))
+            known.update(zip(new, answers.tolist(), strict=True))
+        return np.array([known[key] for key in keys])
+
+    @cached_property
     def are_models(self) -> Flags:
-        given = np.hstack([self.beta, self.lam])
+        given = np.concatenate([self.beta, self.lam], axis=1)
         return np.asarray(((given > 0) & np.isfinite(given)).all(axis=1))
 
     def weights(self, law: Law) -> Floats:
@@ -60,18 +77,20 @@ class Points:
 
     def on_complete_graph(self, definition: Callable[[Parameters], Vector]) -> Floats:
         """One program serves all graphs on n vertices, with beta = 1 where there is no edge."""
-        n, (u, v) = self.graph.n, np.sort(self.graph.edges, axis=1).T
-        beta = np.ones((len(self), n * (n - 1) // 2))
-        beta[:, v * (v - 1) // 2 + u] = self.beta
-        return _complete_program(definition, n)(np.hstack([beta, self.lam]))
+        n = self.graph.n
+        inputs = np.ones((len(self), n * (n - 1) // 2 + n))
+        inputs[:, _places_in_complete(self.graph)] = self.beta
+        inputs[:, -n:] = self.lam
+        return _complete_program(definition, n)(inputs)
 
     @property
     def _inputs(self) -> Floats:
-        return np.column_stack([self.beta, self.lam, *self.settings.values()])
+        settings = (values[:, None] for values in self.settings.values())
+        return np.concatenate([self.beta, self.lam, *settings], axis=1)
 
-    def _at(self, part: slice) -> Self:
+    def _at(self, part: slice | Integers) -> Self:
         settings = {name: values[part] for name, values in self.settings.items()}
-        return replace(self, beta=self.beta[part], lam=self.lam[part], settings=settings)
+        return type(self)(self.graph, self.beta[part], self.lam[part], settings)
 
 
 @lru_cache(maxsize=64)
@@ -97,6 +116,12 @@ def _weights_program(law: Law, graph: Graph, settings: tuple[str, ...]) -> Progr
         return keeping_digits(weights) if law.is_plain else weights
 
     return recorded(definition, graph, settings)
+
+
+@lru_cache(maxsize=64)
+def _places_in_complete(graph: Graph) -> Integers:
+    u, v = np.sort(graph.edges, axis=1).T
+    return np.asarray(v * (v - 1) // 2 + u)
 
 
 @cache

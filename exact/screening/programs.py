@@ -8,8 +8,10 @@ guard would not clearly come out the same way.
 
 import math
 import operator
+import sys
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -45,7 +47,7 @@ type Definition = Callable[[Parameters, Mapping[str, Number]], Vector]
 
 @dataclass(frozen=True, eq=False)
 class Program:
-    """Registers hold the betas, the lambdas, the settings, and then results as they arose."""
+    """Registers hold the betas, the lambdas, the settings, and then constants and results."""
 
     initial: Floats
     steps: Integers
@@ -79,8 +81,14 @@ class Program:
         """Whether a guard asks more than a sign, and so is likely to fail at many points."""
         return bool((self.initial[self.guards] != 0).all(axis=1).any())
 
+    @cached_property
+    def _rounds_alike(self) -> bool:
+        """Whether numpy and the kernel give the same bits, so that either may run it."""
+        return not np.isin(self.steps[:, 0], (POWER, LOGARITHM)).any()
+
     def _read(self, wanted: Integers, inputs: Floats) -> Floats:
-        if len(self.steps) > MAX_INTERPRETED_STEPS:
+        is_loaded = "exact.screening.kernels" in sys.modules
+        if len(self.steps) > MAX_INTERPRETED_STEPS or (is_loaded and self._rounds_alike):
             lanes = min(len(inputs), max(FEWEST_LANES, CACHED_VALUES // len(self.initial)))
             inputs = np.ascontiguousarray(inputs)
             return np.asarray(kernels.replay(self.initial, self.steps, wanted, inputs, lanes))
@@ -102,14 +110,32 @@ def recorded(definition: Definition, graph: Graph, settings: Sequence[str] = ())
     with np.errstate(all="ignore"):
         results = definition(Parameters.of(graph, beta, lam), dict(zip(settings, own, strict=True)))
     outputs = np.array([tape.register(result) for result in results.flat])
-    steps = [(step[0], target.number, *step[1:]) for step, target in tape.steps.items()]
+    guards = np.array(sorted(tape.guards), int).reshape(-1, 2)
+    differences = np.array(tape.differences(), int).reshape(-1, 2)
+    steps = np.array(list(tape.steps), int).reshape(-1, 3)
+    steps = np.insert(steps, 1, [result.number for result in tape.steps.values()], axis=1)
+    homes = _homes(len(tape.values), steps, kept=np.r_[outputs, guards.flat, differences.flat])
+    used, places = np.unique(homes, return_inverse=True)
+    steps[:, 1:] = places[steps[:, 1:]]
+    initial = np.array(tape.values)[used]
     return Program(
-        np.array(tape.values),
-        np.array(steps, np.uint32).reshape(-1, 4),
-        outputs,
-        np.array(sorted(tape.guards), int).reshape(-1, 2),
-        np.array(tape.differences(), int).reshape(-1, 2),
+        initial, steps.astype(np.uint32), places[outputs], places[guards], places[differences]
     )
+
+
+def _homes(count: int, steps: Integers, kept: Integers) -> list[int]:
+    """The register in which to hold each value. Reusing them keeps a replay within the cache."""
+    is_passing = np.zeros(count, bool)
+    is_passing[steps[:, 1]], is_passing[kept] = True, False
+    last_read = np.full(count, -1)
+    np.maximum.at(last_read, steps[:, 2:], np.arange(len(steps))[:, None])
+    passing, ends = is_passing.tolist(), last_read.tolist()
+    homes, free = list(range(count)), list[int]()
+    for index, (_, target, left, right) in enumerate(steps.tolist()):
+        if passing[target] and free:
+            homes[target] = free.pop()
+        free += [homes[read] for read in {left, right} if passing[read] and ends[read] == index]
+    return homes
 
 
 def keeping_digits(results: Vector) -> Vector:

@@ -53,6 +53,8 @@ def test_gaps_are_those_of_the_definitions(graph, name, batched_only):
         ("star:8", "sw"),
         ("complete:5", "glauber-cluster"),
         ("cycle:7", "single-bond"),
+        ("cycle:11", "single-bond"),
+        ("cycle:13", "glauber-cluster"),
     ],
 )
 def test_gaps_keep_their_digits_at_the_corners(graph, name, batched_only):
@@ -61,6 +63,25 @@ def test_gaps_keep_their_digits_at_the_corners(graph, name, batched_only):
     beta[:3], lam[:3] = [[1 + 1e-6], [2], [1e6]], 1
     batch = Batch(graph, beta, lam)
     np.testing.assert_allclose(batch.gap(name), [gap(x, name) for x in models(batch)], rtol=1e-10)
+
+
+def test_swendsen_wang_on_one_vertex(batched_only):
+    batch = scattered("empty:1")
+    np.testing.assert_allclose(batch.gap("sw"), [gap(x, "sw") for x in models(batch)])
+
+
+def test_a_repeated_point_is_worked_out_once():
+    beta, asked, known = np.array([[2.0], [3], [2], [2], [5]]), [], {}
+    settings = {"q": np.array([1.0, 1, 1, 7, 1])}
+
+    def method(points):
+        asked.append(len(points))
+        return points.beta[:, 0] * points.settings["q"]
+
+    batch = Batch(named_graph("path:2"), beta, np.ones((5, 2)), settings)
+    for _ in range(2):
+        assert batch.once_each(method, known).tolist() == [2, 3, 2, 14, 5]
+    assert asked == [4]
 
 
 def test_a_stalled_kernel_gives_way_to_a_dense_solver(batched_only, monkeypatch):

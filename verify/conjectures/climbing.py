@@ -1,5 +1,6 @@
 """Climbing from a few points towards a higher score, by random steps that adapt their size."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -27,7 +28,7 @@ def scored(screen: Screen, cube: Cube, values: Floats, *, solve: bool) -> tuple[
     if solve:
         values = meeting_conditions(screen, cube, values)
     scores = screen(cube.points(values))
-    return values, np.where(np.isnan(scores), -np.inf, scores)
+    return values, np.fmax(scores, -np.inf)
 
 
 def climb(
@@ -47,7 +48,7 @@ def climb(
     positions = cube.each(Range.position, scan)
     peaks = _peaks(positions[:, moving], scores)[: np.clip(left // POINTS_A_PEAK, 1, MAX_PEAKS)]
     best, places, heights = scan[peaks], positions[peaks], scores[peaks]
-    count, rows = len(peaks), np.arange(len(peaks))
+    count = len(peaks)
 
     # A coordinate may roam outside the usual positions only if it starts there.
     lowest = np.where(places < -1e-6, 1 - OUTERMOST, 0)[:, None]
@@ -55,37 +56,55 @@ def climb(
     # An equality is met only by solving it. A long climb also slides along other conditions.
     solve = screen.has_equality or generations > MAX_GENERATIONS
     generations = min(generations, (left // count + 1) // 2) if len(moving) else 0
-    reach = np.full(count, FIRST_REACH)
-    for _ in range(generations):
-        children = left // (count * generations)
-        sizes = reach[:, None] * np.exp(0.7 * rng.standard_normal((count, children)))
-        steps = np.zeros((count, children, scan.shape[1]))
-        steps[:, :, moving] = _directions(rng, count, children, len(moving)) * sizes[:, :, None]
-        tried = np.clip(places[:, None] + steps, lowest, highest)
-        moved = cube.each(Range.at, tried.reshape(-1, scan.shape[1])).reshape(tried.shape)
-        proposed = np.where(steps == 0, best[:, None], moved).reshape(-1, scan.shape[1])
+    children = left // (count * generations) if generations else 0
+    reach, narrowing = np.full(count, FIRST_REACH), 0.3 + 0.8**children / 3
+    first_children, width = np.arange(count) * children, scan.shape[1]
+    for spreads, directions in _moves(rng, cube, generations, count, children):
+        sizes = reach[:, None] * spreads
+        tried = (places[:, None] + directions * sizes[:, :, None]).clip(lowest, highest)
+        moved = cube.each(Range.at, tried.reshape(-1, width)).reshape(tried.shape)
+        proposed = np.where(directions, moved, best[:, None]).reshape(-1, width)
         values, found = scored(screen, cube, proposed, solve=solve)
         if solve:
             tried = cube.each(Range.position, values)
 
-        winner = found.reshape(count, children).argmax(axis=1)
-        chosen = rows * children + winner
-        better = found[chosen] > heights
-        taken = chosen[better]
-        best[better], heights[better] = values[taken], found[taken]
-        places[better] = tried.reshape(values.shape)[taken]
-        narrower = reach * (0.3 + 0.8**children / 3)
-        reach = np.where(better, np.minimum(sizes[rows, winner], MAX_REACH), narrower)
+        reach *= narrowing
+        winners = first_children + found.reshape(count, children).argmax(axis=1)
+        for peak, child in enumerate(winners.tolist()):
+            if found[child] > heights[peak]:
+                best[peak], heights[peak] = values[child], found[child]
+                places[peak] = tried.reshape(-1, width)[child]
+                reach[peak] = min(sizes.flat[child], MAX_REACH)
     return Peak(cube.points(best)[heights.argmax()], float(heights.max()))
 
 
-def _directions(rng: np.random.Generator, peaks: int, children: int, dimensions: int) -> Floats:
-    """In opposite pairs. Each moves some of the coordinates, so the rest may stay at a corner."""
-    shape = peaks, (children + 1) // 2, dimensions
-    order = rng.random(shape)
-    moved = order <= np.maximum(order.min(axis=2), rng.random(shape[:2]) ** 2)[:, :, None]
-    half = rng.choice([-1, 1], shape) * (0.5 + rng.random(shape)) * moved
-    return np.concatenate([half, -half], axis=1)[:, :children]
+def _moves(
+    rng: np.random.Generator, cube: Cube, generations: int, peaks: int, children: int
+) -> Iterable[tuple[Floats, Floats]]:
+    """For each generation: by what factor each child's step differs from the reach, and its way.
+
+    Directions come in opposite pairs. Each moves some of the coordinates, so the rest may stay at a
+    corner. All are worked out at once, since a generation is too small to repay a call to numpy.
+    """
+    if generations <= 0:
+        return ()
+    shape = peaks, (children + 1) // 2, len(cube.moving)
+    draws = (
+        (
+            rng.standard_normal((peaks, children)),
+            rng.random(shape),
+            rng.random(shape[:2]),
+            rng.integers(2, size=shape),
+            rng.random(shape),
+        )
+        for _ in range(generations)
+    )
+    normal, order, share, is_up, length = map(np.array, zip(*draws, strict=True))
+    is_moved = order <= np.maximum(order.min(axis=-1), share**2)[..., None]
+    half = (2 * is_up - 1) * (0.5 + length) * is_moved
+    directions = np.zeros((generations, peaks, children, len(cube.owners)))
+    directions[..., cube.moving] = np.concatenate([half, -half], axis=2)[:, :, :children]
+    return zip(np.exp(0.7 * normal), directions, strict=True)
 
 
 def _peaks(positions: Floats, scores: Floats) -> Integers:
@@ -93,8 +112,9 @@ def _peaks(positions: Floats, scores: Floats) -> Integers:
     order = np.argsort(-scores, kind="stable")[: np.count_nonzero(scores > -np.inf)]
     ranked = positions[order]
     squares = np.square(ranked).sum(axis=1)
-    distances = squares + squares[:, None] - 2 * ranked @ ranked.T
-    distances[~np.tri(len(order), k=-1, dtype=bool)] = np.inf
+    distances = squares + squares[:, None]
+    distances -= 2 * ranked @ ranked.T
+    np.copyto(distances, np.inf, where=~np.tri(len(order), k=-1, dtype=bool))
     # Far apart and poor is common in a scan, so rank counts as well as distance.
     distinction = distances.min(axis=1) / np.arange(1, len(order) + 1)
     return np.asarray(order[np.argsort(-distinction, kind="stable")])

@@ -5,6 +5,7 @@ a doubt, which makes the search undecided unless something else refutes the clai
 """
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
 
@@ -55,6 +56,9 @@ class Confirmer:
         self._screen, self._domain, self._graph = screen, screen.domain, screen.graph
         self._states = screen.domain.size.of(screen.graph)
         self._outcomes: dict[tuple[Exact, bool], Outcome] = {}
+        self._walked: set[tuple[Exact, ...]] = set()
+        self._judge_of = lru_cache(maxsize=1)(lambda point: Judge(screen.seed))
+        """A judge keeps the gaps of its point, so a score after an outcome costs little."""
         self._pulled = 0
         self.refuted: Lead | None = None
         self.doubtful: Lead | None = None
@@ -97,8 +101,11 @@ class Confirmer:
         if self._states > SOME_STATES or self.refuted:
             return
         start, scores = self._domain.rationals(self._graph, point, share=1e-3), list[float]()
-        for exponent in EXPONENTS[1:]:
-            further = self._further_out(start, point, exponent)
+        walk = tuple(self._further_out(start, point, exponent) for exponent in EXPONENTS[1:])
+        if walk in self._walked:
+            return
+        self._walked.add(walk)
+        for exponent, further in zip(EXPONENTS[1:], walk, strict=True):
             is_cheap = self._states <= FEW_STATES and self._states * exponent <= EXACT_WORK
             outcome = self.outcome(further, thorough=is_cheap)
             if refutes(outcome):
@@ -205,7 +212,7 @@ class Confirmer:
         return tuple(further)
 
     def _rigorous_score(self, point: Exact) -> float:
-        case, judge = self._domain.case(self._graph, point), Judge(self._screen.seed)
+        case, judge = self._domain.case(self._graph, point), self._judge_of(point)
         return score_of(judge.comparisons(self._screen.claim, case, Effort.CERTIFIED))
 
     def _judged(self, point: Exact, thorough: bool) -> Outcome:
@@ -217,7 +224,7 @@ class Confirmer:
             return Outcome(Status.UNDECIDED, problem=problem)
         if unmet or case not in self._domain:
             return Outcome(Status.HOLDS)
-        judge = Judge(self._screen.seed)
+        judge = self._judge_of(point)
         return (
             judge.outcome(claim, case) if thorough else judge.attempt(claim, case, Effort.CERTIFIED)
         )

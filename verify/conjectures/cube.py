@@ -3,6 +3,7 @@
 import zlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 from typing import Self
 
@@ -67,10 +68,10 @@ class Cube:
     def each(self, method: Callable[[Range, Floats], Floats], rows: Floats) -> Floats:
         """A method of `Range` on every coordinate, such as `Range.at` for positions to values."""
         parts = zip(self.blocks, self._parts, strict=True)
-        return np.hstack([method(block.within, rows[:, part]) for block, part in parts])
+        return np.concatenate([method(block.within, rows[:, part]) for block, part in parts], 1)
 
     def points(self, values: Floats) -> Floats:
-        return values[:, self._columns]
+        return values.take(self._columns, axis=1)
 
     def values(self, points: Floats) -> Floats:
         """The inverse of `points`. Where a group's sites differ, it takes one of them."""
@@ -78,7 +79,7 @@ class Cube:
         values[:, self._columns] = points
         return values
 
-    @property
+    @cached_property
     def _no_field(self) -> float:
         lam = self.blocks[1].within
         return float(np.clip(lam.position(lam.clipped(np.ones(1))).item(), 0, 1))

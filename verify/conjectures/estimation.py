@@ -4,7 +4,7 @@ It is the counterpart of `rigorous.Evaluation`. Every array has a row for each p
 """
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import reduce
 from typing import Any, NamedTuple
 
@@ -18,7 +18,7 @@ from exact.screening.batch import Batch
 from verify.conjectures import intervals
 from verify.conjectures.intervals import Intervals, around, excess
 from verify.conjectures.quantities import MISUSES, QUANTITIES, Estimates
-from verify.conjectures.rigorous import Evaluation, Undefined, subject_on, without_edge
+from verify.conjectures.rigorous import Evaluation, Undefined, after_changes, subject_on
 from verify.conjectures.terms import PARAMETERS, PROPERTIES, Term
 from verify.language.comparison import as_ball
 from verify.sweeps.cases import Effort
@@ -32,6 +32,9 @@ CLEARANCE = 1e-12
 
 _INSIDE = 1e-9
 _CHANGE_ERROR = 1e-12
+
+type Asked = tuple[Term, int | None]
+"""A quantity, and the edge that it deletes."""
 
 
 class Margins(NamedTuple):
@@ -79,8 +82,11 @@ class Estimation:
     batch: Batch
     free: Mapping[str, Floats]
     fixed: Callable[[Term], Fixed]
-    bound: Mapping[str, Any] = field(default_factory=dict)
-    known: dict[tuple[Term, int | None], Intervals] = field(default_factory=dict)
+    bound: Mapping[str, Any]
+    known: dict[Asked, Intervals]
+    """The quantities of this batch."""
+    earlier: dict[Asked, dict[bytes, float]]
+    """Those of all batches on this graph, by the point."""
 
     def margins(self, term: Term) -> Margins:
         if term.operator in ("and", "or"):
@@ -145,35 +151,34 @@ class Estimation:
         if name in QUANTITIES:
             key = term, self.bound.get(term.edge_variable or "")
             if key not in self.known:
-                self.known[key] = around(self._quantity(term)[:, None], QUANTITIES[name].error)
+                values = self._quantity(term, self.earlier.setdefault(key, {}))
+                self.known[key] = around(values[:, None], QUANTITIES[name].error)
             return self.known[key]
         return intervals.applied(name, [self.number(operand) for operand in term.operands])
 
-    def _quantity(self, term: Term) -> Floats:
+    def _quantity(self, term: Term, earlier: dict[bytes, float]) -> Floats:
         """A misuse may be at a point that fails a condition, so the rigorous side looks into it."""
         try:
             subject = subject_on(self.batch.graph, term)
-            estimate = QUANTITIES[term.operator].estimate
-            return estimate(self._changed(term), subject, term.value.epsilon)
+            estimate, epsilon = QUANTITIES[term.operator].estimate, term.value.epsilon
+            return self._changed(term).once_each(
+                lambda new: estimate(new, subject, epsilon), earlier
+            )
         except (Undefined, *MISUSES):
             return np.full(len(self.batch), np.nan)
 
     def _changed(self, term: Term) -> Estimates:
-        graph, values = self.batch.graph, {"beta": self.batch.beta, "lambda": self.batch.lam}
-        for change in term.changes:
-            if change.operator == "without":
-                graph = without_edge(graph, edge := self.bound[f"edge {change.value}"])
-                values["beta"] = np.delete(values["beta"], edge, axis=1)
-                continue
-            name = change.operator.removeprefix("set ")
-            new = replace(self, bound={**self.bound, name: values[name]}).number(change.operands[0])
-            values[name] = _doubles(new) + np.zeros_like(values[name])
+        def renewed(formula: Term, name: str, values: Floats) -> Floats:
+            new = replace(self, bound={**self.bound, name: values}).number(formula)
+            return _doubles(new) + np.zeros_like(values)
+
+        graph, beta, lam = after_changes(self.batch, term.changes, self.bound, renewed)
         settings = {
             key: _doubles(self.number(value))[:, 0]
             for key, value in term.settings.items()
             if value.varies
         }
-        return Estimates(graph, values["beta"], values["lambda"], settings)
+        return Estimates(graph, beta, lam, settings)
 
 
 def _doubles(parameter: Intervals) -> Floats:

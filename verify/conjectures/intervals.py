@@ -77,7 +77,9 @@ def is_undefined(name: str, operands: list[Intervals]) -> Any:
 
 def excess(left: Any, right: Any) -> Floats:
     """How far left lies above right: the logarithm of their ratio, or else their difference."""
-    by_ratio = np.sign(left) * np.log(np.abs(left / right))
+    by_ratio = np.sign(left) * np.log(left / right)
+    if np.isfinite(by_ratio).all():
+        return np.asarray(by_ratio)
     measured = np.where(np.sign(left) * np.sign(right) > 0, by_ratio, np.arcsinh(left - right))
     return np.where(np.isfinite(measured), measured, np.nan)
 

@@ -11,7 +11,7 @@ import numpy as np
 from flint import arb, fmpq
 
 from exact.base.errors import InputError
-from exact.base.numbers import Number
+from exact.base.numbers import Number, Vector, vector
 from exact.certify.algebraic import Algebraic
 from exact.mixing import NeverMixes
 from exact.models.graph import Graph
@@ -43,8 +43,26 @@ def subject_on(graph: Graph, quantity: Term) -> Subject:
     return Evaluation(GraphCase(graph) if settled else None).subject(quantity, settled)
 
 
-def without_edge(graph: Graph, edge: int) -> Graph:
-    return Graph(graph.labels, np.delete(graph.edges, edge, axis=0))
+def after_changes(
+    x: Any,
+    changes: tuple[Term, ...],
+    bound: Mapping[str, Any],
+    renewed: Callable[[Term, str, Vector], Vector],
+) -> tuple[Graph, Vector, Vector]:
+    """The graph, betas and lambdas of a model or a batch x. Sites are along the last axis.
+
+    `renewed` takes a formula, the name of a parameter and its values, and gives the new values.
+    """
+    graph, values = x.graph, {"beta": x.beta, "lambda": x.lam}
+    for change in changes:
+        if change.operator == "without":
+            edge = bound[f"edge {change.value}"]
+            graph = Graph(graph.labels, np.delete(graph.edges, edge, axis=0))
+            values["beta"] = np.delete(values["beta"], edge, axis=-1)
+        else:
+            name = change.operator.removeprefix("set ")
+            values[name] = renewed(change.operands[0], name, values[name])
+    return graph, values["beta"], values["lambda"]
 
 
 def changed(
@@ -53,18 +71,15 @@ def changed(
     bound: Mapping[str, Any],
     number: Callable[[Term, Mapping[str, Any]], Any],
 ) -> tuple[Graph, list[Any], list[Any]]:
-    """The graph, betas and lambdas of x after the changes, in the arithmetic of `number`."""
-    graph, values = x.graph, {"beta": list(x.beta), "lambda": list(x.lam)}
-    for change in changes:
-        if change.operator == "without":
-            graph = without_edge(graph, edge := bound[f"edge {change.value}"])
-            del values["beta"][edge]
-            continue
-        name = change.operator.removeprefix("set ")
-        values[name] = [number(change.operands[0], {**bound, name: own}) for own in values[name]]
-    if any(value <= 0 for value in (*values["beta"], *values["lambda"])):
+    """`after_changes` for one model, a site at a time in the arithmetic of `number`."""
+
+    def renewed(formula: Term, name: str, values: Vector) -> Vector:
+        return vector(number(formula, {**bound, name: own}) for own in values)
+
+    graph, beta, lam = after_changes(x, changes, bound, renewed)
+    if any(value <= 0 for value in (*beta, *lam)):
         raise Undefined("it makes a parameter that is not positive")
-    return graph, values["beta"], values["lambda"]
+    return graph, list(beta), list(lam)
 
 
 @dataclass(frozen=True)

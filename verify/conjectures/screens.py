@@ -48,7 +48,7 @@ class Screening(NamedTuple):
 
     @classmethod
     def silent(cls, count: int) -> Screening:
-        close, inside, at_open_edge = np.zeros((3, count), bool)
+        close, inside, at_open_edge = (np.zeros(count, bool) for _ in range(3))
         return cls(np.full(count, np.nan), close, inside, at_open_edge)
 
     @property
@@ -109,7 +109,7 @@ class Screen:
             log.compared += len(compared)
             log.lowest = np.minimum(log.lowest, compared.min(axis=0))
             log.highest = np.maximum(log.highest, compared.max(axis=0))
-        if reading.is_suspect.any():
+        if np.count_nonzero(reading.is_suspect):
             is_lead = reading.scores > 0
             # A lead that is inside its conditions needs the least work, so it goes first.
             log.leads[:0] = points[is_lead & reading.is_inside]

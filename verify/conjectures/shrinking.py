@@ -31,8 +31,9 @@ def on_fewer_sites(inspector: Inspector, lead: Lead) -> Lead:
     """Delete vertices and edges for as long as a climb from what is left still refutes."""
     while True:
         point = inspector.domain.doubles(lead.graph, [lead.point])[0]
-        smaller = _deletions(lead.graph, point)
-        climbs = (_refuted_near(inspector, graph, near) for graph, near in smaller)
+        # On a symmetric witness, many deletions leave the very same model.
+        smaller = {(graph, near.tobytes()): near for graph, near in _deletions(lead.graph, point)}
+        climbs = (_refuted_near(inspector, graph, near) for (graph, _), near in smaller.items())
         if (found := next(filter(None, climbs), None)) is None:
             return lead
         lead = found

@@ -3,7 +3,6 @@
 import copy
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from dataclasses import replace
 from functools import cache, partial, reduce
 
 import numpy as np
@@ -11,7 +10,8 @@ import numpy as np
 from exact.base.numbers import Flags, Floats
 from exact.models.graph import Graph
 from verify.conjectures.domain import Domain
-from verify.conjectures.estimation import Estimation, Fixed, Margins, Residual, either
+from verify.conjectures.estimation import Asked, Estimation, Fixed, Residual, either
+from verify.conjectures.intervals import Intervals
 from verify.conjectures.quantities import QUANTITIES
 from verify.conjectures.rigorous import Undefined, subject_on
 from verify.conjectures.screens import UNMET, Screen, Screening
@@ -20,7 +20,7 @@ from verify.conjectures.statement import Statement
 from verify.conjectures.terms import Term
 from verify.language.declaration import Claim
 
-_ALWAYS_MET = Margins(*np.full((3, 1, 1), -np.inf))
+_EVERYWHERE, _NOWHERE = np.array(True), np.array(False)
 
 
 def screen_for(claim: Claim, domain: Domain, graph: Graph, seed: int) -> Screen:
@@ -38,6 +38,7 @@ class StatementScreen(Screen):
         self._conditions = claim.check.conditions
         self._all_conditions = Term("and", self._conditions)
         self._fixed = cache(partial(Fixed.of, graph=graph))
+        self._earlier: dict[Asked, dict[bytes, float]] = {}
         self.has_equality = _uses("==", self._all_conditions)
         self.has_cheap_conditions = bool(self._conditions) and not any(
             _uses(name, self._all_conditions) for name in QUANTITIES
@@ -93,51 +94,61 @@ class StatementScreen(Screen):
     def _estimations(self, points: Floats) -> Iterator[Estimation]:
         """One for each choice of edges. They share the quantities that they work out."""
         free = {block.name: points[:, block.place] for block in self.blocks[2:]}
-        shared = Estimation(self._batch(points), free, self._fixed)
-        return (replace(shared, bound=bound) for bound in self._statement.choices(self.graph))
+        batch, known = self._batch(points), dict[Asked, Intervals]()
+        for bound in self._statement.choices(self.graph):
+            yield Estimation(batch, free, self._fixed, bound, known, self._earlier)
 
     def _read(self, points: Floats) -> Screening:
-        scores = np.full((len(points), 1), np.nan)
-        is_close, is_inside, is_at_open_edge, is_unknown = np.zeros((4, len(points), 1), bool)
+        reading, is_unknown = Screening.silent(len(points)), np.zeros((len(points), 1), bool)
+        scores = reading.scores[:, None]
+        is_close, is_inside, is_at_open_edge = (flags[:, None] for flags in reading[1:])
         for estimation in self._estimations(points):
             found, unknown = self._read_choice(estimation)
             is_worst = (found.scores > scores) | np.isnan(scores)
-            scores = np.where(is_worst, found.scores, scores)
-            is_inside = np.where(is_worst, found.is_inside, is_inside)
+            np.copyto(scores, found.scores, where=is_worst)
+            np.copyto(is_inside, found.is_inside, where=is_worst)
             is_close |= found.is_close
             is_at_open_edge |= found.is_at_open_edge
             is_unknown |= unknown
-        is_close &= ~(scores > 0)
-        reading = Screening(scores[:, 0], is_close[:, 0], is_inside[:, 0], is_at_open_edge[:, 0])
-        if len(rows := np.flatnonzero(is_unknown)):
+        is_close[scores > 0] = False
+        if len(rows := is_unknown.nonzero()[0]):
             for whole, part in zip(reading, super()._read(points[rows]), strict=True):
                 whole[rows] = part
         return reading
 
     def _read_choice(self, estimation: Estimation) -> tuple[Screening, Flags]:
         """The reading for one choice of edges, and where doubles have no answer."""
-        parts = [estimation.margins(condition) for condition in self._conditions] or [_ALWAYS_MET]
+        read = self._read_with_conditions if self._conditions else self._read_conclusion
+        reading, is_unknown = read(estimation)
+        if np.count_nonzero(is_unknown):
+            reading = reading._replace(scores=np.where(is_unknown, np.nan, reading.scores))
+            # One part of an `or` can hold though another is undefined.
+            needed = [term for term in self._conditions if term.operator != "or"]
+            for term in (self._statement.conclusion, *needed):
+                is_unknown = is_unknown & np.logical_not(estimation.is_undefined(term))
+        return reading, is_unknown
+
+    def _read_conclusion(self, estimation: Estimation) -> tuple[Screening, Flags]:
+        least, most, _ = estimation.margins(self._statement.conclusion)
+        reading = Screening(np.maximum(least, UNMET / 2), most > 0, _EVERYWHERE, _NOWHERE)
+        return reading, np.isnan(least + most)
+
+    def _read_with_conditions(self, estimation: Estimation) -> tuple[Screening, Flags]:
+        parts = [estimation.margins(condition) for condition in self._conditions]
         least, most, cautious = (reduce(np.maximum, part) for part in zip(*parts, strict=True))
         is_unmet = reduce(np.logical_or, (part.least > 0 for part in parts))
         shortfall = sum((np.fmax(part.cautious, 0) for part in parts), np.zeros((1, 1)))
         unmet_scores = UNMET - np.minimum(shortfall, -UNMET)
         if is_unmet.all():
-            return Screening(unmet_scores, *np.zeros((3, 1, 1), bool)), np.zeros((1, 1), bool)
+            return Screening(unmet_scores, _NOWHERE, _NOWHERE, _NOWHERE), _NOWHERE
 
-        found = estimation.margins(self._statement.conclusion)
+        found, is_unknown = self._read_conclusion(estimation)
         is_inside = most <= 0
         is_met = is_inside | (cautious <= 0)
         is_at_open_edge = ~is_unmet & (cautious > 0)
-        scores = np.where(is_met, np.maximum(found.least, UNMET / 2), unmet_scores)
-        is_close = np.where(is_met, found.most > 0, is_at_open_edge & (found.least > 0))
-
-        is_unknown = ~is_unmet & np.isnan(least + most + found.least + found.most)
-        if is_unknown.any():
-            scores = np.where(is_unknown, np.nan, scores)
-            # One part of an `or` can hold though another is undefined.
-            needed = [term for term in self._conditions if term.operator != "or"]
-            for term in (self._statement.conclusion, *needed):
-                is_unknown = is_unknown & np.logical_not(estimation.is_undefined(term))
+        scores = np.where(is_met, found.scores, unmet_scores)
+        is_close = np.where(is_met, found.is_close, is_at_open_edge & (found.scores > 0))
+        is_unknown = ~is_unmet & (is_unknown | np.isnan(least + most))
         return Screening(scores, is_close, is_inside, is_at_open_edge), is_unknown
 
 

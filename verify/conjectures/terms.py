@@ -29,7 +29,7 @@ class Term:
 
     operator: str
     operands: tuple[Term, ...] = ()
-    value: Any = None
+    value: Any = field(default=None, hash=False)  # A rational is slow to hash.
     text: str = field(default="", compare=False)
 
     def walk(self) -> Iterator[Term]:
