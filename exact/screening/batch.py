@@ -172,6 +172,11 @@ def _absolute_gaps(matrices: Floats) -> Floats:
     return np.where(is_chain & (abs(first - second) <= 1e-11 * first), first, np.nan)
 
 
+def _row_sums(matrices: Floats) -> Floats:
+    """On short rows, `sum` is several times slower."""
+    return np.asarray(np.einsum("pst->ps", matrices))
+
+
 def _first_times(law: Floats, matrix: Floats, epsilon: float) -> Floats:
     """Doubling, then bisection. A distance that rounding cannot tell from epsilon is within it.
 
@@ -180,7 +185,7 @@ def _first_times(law: Floats, matrix: Floats, epsilon: float) -> Floats:
     """
 
     def is_far(power: Floats, points: Integers) -> Any:
-        return np.abs(power - law[points, None]).sum(axis=2).max(axis=1) / 2 > epsilon + 1e-13
+        return _row_sums(np.abs(power - law[points, None])).max(axis=1) / 2 > epsilon + 1e-13
 
     points: Integers = np.arange(len(law))
     squares: list[tuple[Integers, Floats]] = []
@@ -191,7 +196,7 @@ def _first_times(law: Floats, matrix: Floats, epsilon: float) -> Floats:
         squares.append((points, matrix))
         matrix = matrix @ matrix
         matrix[matrix < 1e-150] = 0  # Subnormal numbers are slow.
-        matrix /= matrix.sum(axis=2, keepdims=True)
+        matrix /= _row_sums(matrix)[:, :, None]
     times[points[far]] = np.nan
     for level, (points, square) in reversed(list(enumerate(squares))):
         far = is_far(later := power[points] @ square, points)

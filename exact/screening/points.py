@@ -45,7 +45,7 @@ class Points:
     def once_each(self, method: Callable[[Self], Floats], known: dict[bytes, float]) -> Floats:
         """The method's answers. It gets only the points that are not yet `known`, and adds those.
 
-        About a third of a search's points are repeats, as its steps stop at the ends of a range.
+        Up to a third of a search's points are repeats, as its steps stop at the ends of a range.
         """
         if len(known) > MAX_REMEMBERED:
             known.clear()

@@ -1,7 +1,7 @@
 """Rational points to try in place of a point in doubles, simplest first."""
 
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, lru_cache
 from itertools import combinations, islice, product
 
 import numpy as np
@@ -34,6 +34,7 @@ def height(point: Sequence[fmpq]) -> int:
     return sum(int(abs(value.p) + value.q) for value in set(point))
 
 
+@lru_cache(maxsize=1024)
 def complexity(value: fmpq) -> tuple[int, int, fmpq]:
     """For sorting: the shortest to write comes first."""
     return len(short(value)), height([value]), value

@@ -85,8 +85,8 @@ class Estimation:
     bound: Mapping[str, Any]
     known: dict[Asked, Intervals]
     """The quantities of this batch."""
-    earlier: dict[Asked, dict[bytes, float]]
-    """Those of all batches on this graph, by the point."""
+    earlier: dict[Asked, dict[bytes, float]] | None
+    """Those of all batches on this graph, by the point, if they are worth keeping."""
 
     def margins(self, term: Term) -> Margins:
         if term.operator in ("and", "or"):
@@ -151,19 +151,22 @@ class Estimation:
         if name in QUANTITIES:
             key = term, self.bound.get(term.edge_variable or "")
             if key not in self.known:
-                values = self._quantity(term, self.earlier.setdefault(key, {}))
-                self.known[key] = around(values[:, None], QUANTITIES[name].error)
+                self.known[key] = around(self._quantity(key)[:, None], QUANTITIES[name].error)
             return self.known[key]
         return intervals.applied(name, [self.number(operand) for operand in term.operands])
 
-    def _quantity(self, term: Term, earlier: dict[bytes, float]) -> Floats:
+    def _quantity(self, asked: Asked) -> Floats:
         """A misuse may be at a point that fails a condition, so the rigorous side looks into it."""
+        term, _ = asked
+
+        def estimate(batch: Estimates) -> Floats:
+            return QUANTITIES[term.operator].estimate(batch, subject, term.value.epsilon)
+
         try:
-            subject = subject_on(self.batch.graph, term)
-            estimate, epsilon = QUANTITIES[term.operator].estimate, term.value.epsilon
-            return self._changed(term).once_each(
-                lambda new: estimate(new, subject, epsilon), earlier
-            )
+            subject, batch = subject_on(self.batch.graph, term), self._changed(term)
+            if self.earlier is None:
+                return estimate(batch)
+            return batch.once_each(estimate, self.earlier.setdefault(asked, {}))
         except (Undefined, *MISUSES):
             return np.full(len(self.batch), np.nan)
 

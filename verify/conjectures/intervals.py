@@ -47,8 +47,8 @@ def applied(name: str, operands: list[Intervals]) -> Intervals:
         case "*":
             return _unless_underflow(_hull(*(x * y for x in a for y in b)), a, b)
         case "/":
-            quotients = (x / np.where(_has_zero(b), np.nan, y) for x in a for y in b)
-            return _unless_underflow(_hull(*quotients), a)
+            divisors = np.where(_has_zero(b), np.nan, b)
+            return _unless_underflow(_hull(*(x / y for x in a for y in divisors)), a)
         case "**":
             return _unless_underflow(_power(a, b), a)
         case "abs":

@@ -4,7 +4,7 @@ import math
 import operator
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
-from functools import cmp_to_key, reduce
+from functools import cmp_to_key, lru_cache, reduce
 from typing import Any
 
 import numpy as np
@@ -43,6 +43,11 @@ def subject_on(graph: Graph, quantity: Term) -> Subject:
     return Evaluation(GraphCase(graph) if settled else None).subject(quantity, settled)
 
 
+@lru_cache(maxsize=64)
+def _without_edge(graph: Graph, edge: int) -> Graph:
+    return Graph(graph.labels, np.delete(graph.edges, edge, axis=0))
+
+
 def after_changes(
     x: Any,
     changes: tuple[Term, ...],
@@ -56,8 +61,7 @@ def after_changes(
     graph, values = x.graph, {"beta": x.beta, "lambda": x.lam}
     for change in changes:
         if change.operator == "without":
-            edge = bound[f"edge {change.value}"]
-            graph = Graph(graph.labels, np.delete(graph.edges, edge, axis=0))
+            graph = _without_edge(graph, edge := bound[f"edge {change.value}"])
             values["beta"] = np.delete(values["beta"], edge, axis=-1)
         else:
             name = change.operator.removeprefix("set ")

@@ -3,7 +3,7 @@
 import copy
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from functools import cache, partial, reduce
+from functools import cache, cached_property, partial, reduce
 
 import numpy as np
 
@@ -19,6 +19,9 @@ from verify.conjectures.singularities import singularities
 from verify.conjectures.statement import Statement
 from verify.conjectures.terms import Term
 from verify.language.declaration import Claim
+
+REMEMBERED_MICROSECONDS = 40
+"""A point that costs less is worked out again sooner than it is looked up."""
 
 _EVERYWHERE, _NOWHERE = np.array(True), np.array(False)
 
@@ -38,7 +41,6 @@ class StatementScreen(Screen):
         self._conditions = claim.check.conditions
         self._all_conditions = Term("and", self._conditions)
         self._fixed = cache(partial(Fixed.of, graph=graph))
-        self._earlier: dict[Asked, dict[bytes, float]] = {}
         self.has_equality = _uses("==", self._all_conditions)
         self.has_cheap_conditions = bool(self._conditions) and not any(
             _uses(name, self._all_conditions) for name in QUANTITIES
@@ -90,6 +92,10 @@ class StatementScreen(Screen):
                     cost = QUANTITIES[term.operator].cost(self.graph, subject_on(self.graph, term))
                     total += cost * (self.graph.m if term.edge_variable else 1)
         return total
+
+    @cached_property
+    def _earlier(self) -> dict[Asked, dict[bytes, float]] | None:
+        return {} if self._cost() >= REMEMBERED_MICROSECONDS else None
 
     def _estimations(self, points: Floats) -> Iterator[Estimation]:
         """One for each choice of edges. They share the quantities that they work out."""
