@@ -78,12 +78,12 @@ class Workers:
                 else:
                     yield from _one_by_one(job, tasks, journal)
         except WorkersLost as error:
-            advice = (
-                f"Run the same command to resume from {self.journal}."
-                if self.journal
-                else "With --journal FILE, the same command resumes where it stopped."
-            )
-            raise Undecided(f"the workers were lost: {error}\n{advice}") from None
+            message = f"the workers were lost: {error}"
+            if self.journal:
+                message += f"\nRun the same command to resume from {self.journal}."
+            elif sweep is not None:
+                message += "\nWith --journal FILE, the same command resumes where it stopped."
+            raise Undecided(message) from None
 
     @contextmanager
     def _kept_pool(self) -> Iterator[Pool | None]:
