@@ -51,10 +51,10 @@ class Kernel:
         """The chance of leaving each state, summed so that a tiny one keeps its digits."""
         return np.asarray(self.moves.sum(axis=1))
 
-    def matrix(self) -> Vector:
+    def matrix(self, *, overwrite: bool = False) -> Vector:
         if scipy.sparse.issparse(self.moves):
             return cast(Vector, self.moves + scipy.sparse.diags_array(1 - self.escape))
-        matrix = self.moves.copy()
+        matrix = self.moves if overwrite else self.moves.copy()
         np.fill_diagonal(matrix, 1 - self.escape)
         return matrix
 
@@ -77,10 +77,10 @@ class Walk:
     law_error: float = 0
 
     @classmethod
-    def of(cls, kernel: Kernel) -> Self:
+    def of(cls, kernel: Kernel, *, overwrite: bool = False) -> Self:
         roundings = 2 * kernel.roundings + kernel.terms + 1
-        law = kernel.law
-        return cls(law, least(law), kernel.matrix(), roundings, law_error=kernel.law_error)
+        law, step = kernel.law, kernel.matrix(overwrite=overwrite)
+        return cls(law, least(law), step, roundings, law_error=kernel.law_error)
 
     @cached_property
     def sparse_step(self) -> Any:

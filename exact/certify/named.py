@@ -13,7 +13,7 @@ import numpy as np
 
 from exact.base.matrix import Matrix
 from exact.base.numbers import Flags, Integers, Vector, filled, is_zero
-from exact.certify.certifiable import Certifiable, Kernel, Walk, blocks, count_classes, least
+from exact.certify.certifiable import Certifiable, Kernel, Walk, count_classes, least
 from exact.certify.partitions import Partitions
 from exact.certify.rounding import TABLE_ROUNDINGS, Tables, evaluated, matrix_product
 from exact.certify.unnamed import Unnamed
@@ -173,24 +173,37 @@ class SwendsenWang(_Named):
 
     def walk(self, arithmetic: Arithmetic) -> Walk:
         kernel, rarest = self._kernel_and_rarest(arithmetic)
-        return replace(Walk.of(kernel), rarest=rarest)
+        return replace(Walk.of(kernel, overwrite=True), rarest=rarest)
 
     def symmetries(self) -> list[Integers]:
         return on_cuts(declared_maps(self._model, CHAINS["sw"]))
 
     def _kernel_and_rarest(self, arithmetic: Arithmetic) -> tuple[Kernel, Vector]:
         spin_law, picks = evaluated(self._formula, self._tables, arithmetic)
-        code, cuts = numbered(digits(self._model.n), base=3), np.arange(self.size)
-        moves = filled((self.size, self.size), 0, like=picks)
-        for rows in blocks(cuts, self.size):
-            s = rows[:, None]
-            for t in (cuts, ~cuts):
-                with np.errstate(under="ignore"):
-                    moves[rows] += picks[code[s] + code[s & t]] * picks[code[~s] + code[~s & t]]
+        cuts, moves = np.arange(self.size), self._matrix(picks)
         np.fill_diagonal(moves, filled(1, 0, like=picks))
         roundings = 6 * TABLE_ROUNDINGS + 6
         law = spin_law[cuts] + spin_law[~cuts]
         return Kernel(law, moves, roundings, self.size), least(spin_law)
+
+    def _matrix(self, picks: Vector) -> Vector:
+        """Rows that differ only in the lowest spins go together, as they share their look-ups."""
+        n, size, low = self._model.n, self.size, min(self._model.n - 1, 4)
+        code, table = numbered(digits(n), base=3), picks.reshape(-1, 3**low)
+        highs, lows = np.arange(2 ** (n - low)), np.arange(2**low)
+        columns = code[lows[:, None]] + code[lows[:, None] & lows]
+
+        def inside(high: int) -> Vector:
+            """The pick s & t, by the high part of t, the low part of s and the low part of t."""
+            return np.asarray(table[code[high] + code[high & highs]].take(columns, axis=1))
+
+        moves = np.empty((size, size), picks.dtype)
+        for high, rows in enumerate(moves.reshape(-1, 2**low, size)):
+            with np.errstate(under="ignore"):
+                chances = inside(high) * inside(highs[~high])[:, ::-1]
+            to_spins = chances.swapaxes(0, 1).reshape(2**low, -1)
+            rows[:] = to_spins[:, :size] + to_spins[:, ::-1][:, :size]
+        return moves
 
     def _tables(self, arithmetic: Arithmetic) -> Tables:
         x = self._parameters(arithmetic)
