@@ -50,7 +50,7 @@ class Pass(NamedTuple):
         return self.switch.is_on(seconds if plan.work <= self.max_work else math.inf)
 
 
-FORWARD = Pass(Switch(lambda: kernels.forward, 1.4), 5e-9, 2e-5)
+FORWARD = Pass(Switch(lambda: kernels.forward, 1.0), 5e-9, 2e-5)
 BACKWARD = Pass(Switch(lambda: kernels.backward, 2.5), 3e-8, 1e-4, 2**25)  # numpy keeps all tables
 MOMENTS = Pass(Switch(lambda: passes.forward_moments, 2.5), 4e-8, 1e-4)
 

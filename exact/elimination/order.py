@@ -158,14 +158,15 @@ def _search(n: int, edges: Integers, limits: Limits) -> Integers | None:
     adjacency = _adjacency(n, edges)
     share = TRIALS_SHARE if n > MAX_ANNEALED_VERTICES else TRIALS_SHARE_IF_ANNEALED
     best, least, spent = None, float(limits.work), 0
+    left_by_fill = 0
     order: Integers
     for trial, kind in enumerate(cycle(_KINDS)):
         spent += TRIAL_EFFORT + VERTEX_EFFORT[kind] * n
         if best is None:
             if spent > min(EFFORT_BEFORE_REFUSAL, _largest_job(limits)) and trial > 4:
                 break
-            if kind == "fill" and trial >= len(_KINDS):
-                continue  # It is the dearest kind, and its orders vary the least.
+            if kind == "fill" and not _is_near_miss(left_by_fill, n, limits):
+                continue
         elif spent > _budget(least, limits) * share or trial >= MAX_TRIALS:
             break
         if kind in ("degree", "fill"):
@@ -176,11 +177,18 @@ def _search(n: int, edges: Integers, limits: Limits) -> Integers | None:
             order = _sweep(adjacency, random, from_side=trial % 2 == 1)
         else:
             order = _smooth_sweep(adjacency, random)
+        if kind == "fill":
+            left_by_fill = n - len(order)
         if len(order) == n:
             work = switches.separators(n, renumbered(n, edges, order), limits.width, least)[0]
             if work <= least:
                 best, least = by_degree[order], work
     return best
+
+
+def _is_near_miss(left: int, n: int, limits: Limits) -> bool:
+    """Whether minimum fill, which is dear, got stuck at so few vertices that it may yet succeed."""
+    return left <= max(5 * limits.width, n // 8)
 
 
 def _sweep(adjacency: Any, random: np.random.Generator, from_side: bool) -> Integers:
