@@ -309,6 +309,7 @@ def test_a_refutation_outweighs_an_exception():
         ({"graphs": []}, "there are none"),
         ({"seconds": 0}, "positive"),
         ({"points": -1}, "positive"),
+        ({"points": 10**11}, "the limit is 100,000,000"),
     ],
 )
 def test_bad_options(options, message):

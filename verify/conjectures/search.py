@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from exact.base import scripts
-from exact.base.errors import InputError
+from exact.base.errors import InputError, require_size
 from exact.base.progress import progress, show_progress
 from exact.models.families import atlas
 from exact.models.formats.graph6 import format_graph6
@@ -30,6 +30,7 @@ from verify.language.declaration import Claim
 from verify.running.workers import Workers
 
 DEFAULT_SECONDS = 60
+MAX_POINTS = 10**8
 TASK_GRAPHS = 256
 LOCAL_GRAPHS, LOCAL_MICROSECONDS = 52, 1_500_000
 """Most false statements fall before workers could start, so this much is done without them."""
@@ -70,6 +71,7 @@ def search(
     for name, value in (("seconds", seconds), ("points", points)):
         if value is not None and not value > 0:
             raise InputError(f"{name} is {value}, but must be positive")
+    require_size(int(points or 0), MAX_POINTS, "each graph would get {} points", "Ask for fewer.")
     if seconds is None:
         seconds = DEFAULT_SECONDS if graphs is None and max_vertices is None else math.inf
     deadline, stream = time.monotonic() + seconds, GraphStream(max_vertices, graphs)
