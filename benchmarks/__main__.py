@@ -6,7 +6,14 @@ from pathlib import Path
 
 from benchmarks.measure import measure, rows
 from benchmarks.row import Row
-from benchmarks.table import Outcome, heading, with_table
+from benchmarks.table import (
+    COMPARED_COLUMNS,
+    REACH_COLUMNS,
+    Outcome,
+    head,
+    machine_and_versions,
+    with_table,
+)
 
 TOPICS = (
     "gaps",
@@ -54,13 +61,23 @@ def main() -> int:
     if not chosen:
         parser.error(f"no row's work contains {options.only!r}")
 
-    lines, correct = [heading()], True
-    print(lines[0], flush=True)
-    for choice in chosen:
-        outcome = run(*choice)
-        correct &= outcome.correct
-        lines.append(outcome.line())
-        print(lines[-1], flush=True)
+    lines, correct = [], True
+
+    def show(text: str) -> None:
+        lines.append(text)
+        print(text, flush=True)
+
+    show(machine_and_versions())
+    for columns, is_compared in ((COMPARED_COLUMNS, True), (REACH_COLUMNS, False)):
+        table = [
+            (topic, index, row) for topic, index, row in chosen if bool(row.baseline) == is_compared
+        ]
+        if table:
+            show("\n" + head(columns))
+        for choice in table:
+            outcome = run(*choice)
+            correct &= outcome.correct
+            show(outcome.line())
     if options.write and correct:
         page = with_table(options.write.read_text("utf-8"), "\n".join(lines))
         options.write.write_text(page, "utf-8")

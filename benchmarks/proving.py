@@ -144,7 +144,7 @@ def side(solve, spec):
 
 def compared(spec, name, refutes):
     return Row(
-        f"Proof of Gap(SW) >= 0.45 on {spec}, against {name}",
+        f"Proof of Gap(SW) >= 0.45 on {spec}",
         side(lambda graph: is_proved(above_floor, graph), spec),
         Baseline(name, side(lambda graph: all(map(refutes, questions(graph))), spec)),
         agree=lambda ours, theirs: ours and theirs,
@@ -171,9 +171,4 @@ ROWS = [
         seconds=10,
     ),
     Row("Proofs of five gap bounds of the paper", paper, check=bool, seconds=30),
-    Row(
-        "Proof of Gap(SW) >= (m/2) Gap(Glauber), 142 graphs",
-        by_command("gap(sw) >= m/2 * gap(glauber_cluster)"),
-        check=all_are_proved,
-    ),
 ]

@@ -114,7 +114,7 @@ ROWS = [
         speedup=100,
     ),
     Row(
-        "Search on two cores, the graphs with 7 vertices, with a journal",
+        "Search of the graphs with 7 vertices, with a journal",
         ours(TRUE, 7, jobs=2, journal=True),
         Baseline("one core", ours(TRUE, 7, journal=True)),
         agree=lambda two, one: two == one and two.coverage.searched == {"7": 1044},

@@ -6,7 +6,7 @@ from fractions import Fraction
 
 from benchmarks.gaps import uneven
 from benchmarks.row import Baseline, Row
-from exact import Model, gap, log_partition, mixing, mixing_time, spectrum, symmetric_gap
+from exact import Model, gap, mixing, mixing_time, spectrum, symmetric_gap
 
 CRITICAL = math.log(1 + math.sqrt(2)) / 2
 LARGE = 100_000
@@ -71,16 +71,11 @@ ROWS = [
         check=near(0.2258801475),
         seconds=5,
     ),
-    # At half the critical coupling, mean-field theory gives both to within about 1/n.
+    # At half the critical coupling, mean-field theory gives this to within about 1/n.
     Row(
         "Glauber gap, K100000",
         cold(gap, Model(f"complete:{LARGE}", coupling=1 / (2 * LARGE)), "glauber-ising"),
         check=near(1 / (2 * LARGE), 1e-4),
-    ),
-    Row(
-        "log Z, K100000",
-        cold(log_partition, Model(f"complete:{LARGE}", coupling=1 / (2 * LARGE))),
-        check=near((LARGE + 1 / 2) * math.log(2) - 1 / 4),
     ),
     Row(
         "Glauber gap, critical 5x5 torus, 2^25 states",

@@ -10,7 +10,8 @@ from benchmarks.foreign.versions import described
 from benchmarks.measure import Measurement
 from benchmarks.row import FOREIGN_PYTHON, Foreign, Row
 
-COLUMNS = ("work", "baseline", "threads", "ours", "theirs", "ratio", "goal", "result", "peak MB")
+COMPARED_COLUMNS = ("work", "baseline", "ours", "theirs", "ratio", "goal", "peak MB")
+REACH_COLUMNS = ("work with no baseline", "time", "goal", "peak MB")
 LIBRARIES = ("ising-verify", "numpy", "scipy", "numba", "python-flint")
 
 
@@ -31,9 +32,9 @@ class Outcome:
         """Each goal in words, and whether it was met."""
         row, ours, goals = self.row, self.ours, {}
         if row.speedup and self.ratio:
-            goals[f"{row.speedup:g}x"] = self.ratio >= row.speedup
+            goals[f"{row.speedup:.3g}x"] = self.ratio >= row.speedup
         if row.seconds:
-            goals[f"{row.seconds:g} s"] = ours.seconds <= row.seconds
+            goals[duration(row.seconds)] = ours.seconds <= row.seconds
         if row.megabytes:
             goals[f"{row.megabytes:,g} MB"] = ours.megabytes <= row.megabytes
         if row.memory_share and self.theirs:
@@ -42,46 +43,36 @@ class Outcome:
         return goals
 
     def line(self) -> str:
-        row, goals = self.row, self.goals()
-        missed = ", ".join(goal for goal, met in goals.items() if not met)
-        result = f"**missed** {missed}" if missed else "met" if goals else ""
-        cells = [
-            row.work,
-            row.baseline.name if row.baseline else "",
-            str(row.threads),
-            duration(self.ours.seconds),
-            duration(row.baseline.times * self.theirs.seconds)
-            if row.baseline and self.theirs
-            else "",
-            f"{self.ratio:,.1f}x" if self.ratio else "",
-            ", ".join(goals),
-            result if self.correct else "**wrong answer**",
-            " / ".join(self._memory(side) for side in (self.ours, self.theirs) if side),
-        ]
-        return line(*cells)
+        row = self.row
+        work = row.work + (f", on {row.threads} cores" if row.threads > 1 else "")
+        goals = ", ".join(
+            goal if met else f"**missed** {goal}" for goal, met in self.goals().items()
+        )
+        times = [duration(self.ours.seconds)]
+        if row.baseline and self.theirs:
+            theirs = duration(row.baseline.times * self.theirs.seconds)
+            times = [row.baseline.name, *times, theirs, f"{self.ratio:.3g}x"]
+        memory = " / ".join(self._memory(side) for side in (self.ours, self.theirs) if side)
+        return line(work, *times, goals if self.correct else "**wrong answer**", memory)
 
     def _memory(self, side: Measurement) -> str:
         added = f" ({side.added_megabytes:,.0f} added)" if self.row.memory_share else ""
         return f"{side.megabytes:,.0f}{added}"
 
 
-def heading() -> str:
-    """The machine, the versions and the head of the table."""
+def machine_and_versions() -> str:
     processor = re.findall(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
     memory = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES") / 1e9
     versions = described([*LIBRARIES, *_listed("peers.txt")])
     if FOREIGN_PYTHON.exists():
         theirs = Foreign("versions.described", lambda: [_listed("peers-foreign.txt")]).run()
         versions += f". In an interpreter of their own: {theirs}"
-    return "\n".join(
-        [
-            f"{processor[0] if processor else platform.machine()}, {os.cpu_count()} logical cores, "
-            f"{memory:.0f} GB. {versions}.",
-            "",
-            line(*COLUMNS),
-            line(*["---"] * len(COLUMNS)),
-        ]
-    )
+    name = processor[0] if processor else platform.machine()
+    return f"{name}, {os.cpu_count()} logical cores, {memory:.0f} GB. {versions}."
+
+
+def head(columns: tuple[str, ...]) -> str:
+    return f"{line(*columns)}\n{line(*['---'] * len(columns))}"
 
 
 def with_table(page: str, table: str, name: str = "benchmarks") -> str:
