@@ -163,6 +163,8 @@ def _search(n: int, edges: Integers, limits: Limits) -> Integers | None:
     for trial, kind in enumerate(cycle(_KINDS)):
         spent += TRIAL_EFFORT + VERTEX_EFFORT[kind] * n
         if best is None:
+            if kind == "degree" and _has_dense_minor(adjacency, edges, limits.width):
+                break
             if spent > min(EFFORT_BEFORE_REFUSAL, _largest_job(limits)) and trial > 4:
                 break
             if kind == "fill" and not _is_near_miss(left_by_fill, n, limits):
@@ -184,6 +186,23 @@ def _search(n: int, edges: Integers, limits: Limits) -> Integers | None:
             if work <= least:
                 best, least = by_degree[order], work
     return best
+
+
+def _has_dense_minor(adjacency: Any, edges: Integers, width: int) -> bool:
+    """A proof that there is no order of this width, which is soon found on a large expander.
+
+    Contracting connected regions never widens a graph. Of k vertices that have such an order, each
+    has at most `width` later neighbours, and the last few have fewer.
+    """
+    n, k = adjacency.shape[0], 3 * width
+    if n <= MAX_ANNEALED_VERTICES:
+        return False
+    _, _, nearest = scipy.sparse.csgraph.dijkstra(
+        adjacency, indices=np.arange(k) * n // k, return_predecessors=True, min_only=True
+    )
+    ends = np.sort(nearest[edges], axis=1)
+    joined = np.unique(ends[ends[:, 0] != ends[:, 1]], axis=0)
+    return len(joined) > k * width - width * (width + 1) // 2
 
 
 def _is_near_miss(left: int, n: int, limits: Limits) -> bool:

@@ -266,6 +266,26 @@ def test_wide_graphs_are_refused(graph):
         log_partition(Model(graph, beta=2))
 
 
+def test_a_large_expander_is_refused_without_trying_minimum_fill(monkeypatch):
+    def greedy(n, edges, by_fill, *limits, real=switches.greedy):
+        assert not by_fill
+        return real(n, edges, by_fill, *limits)
+
+    monkeypatch.setattr(switches, "greedy", greedy)
+    with pytest.raises(TooLarge, match="width 28"):
+        log_partition(Model("regular:3:10000", beta=2))
+
+
+@pytest.mark.parametrize("width", [2, 5, 28])
+def test_the_densest_graph_of_a_width_has_no_minor_too_dense_for_it(width, monkeypatch):
+    monkeypatch.setattr(order, "MAX_ANNEALED_VERTICES", 0)
+    for n in (3 * width, 20 * width):
+        edges = np.array([(u, v) for u, v in combinations(range(n), 2) if v - u <= width])
+        assert not order._has_dense_minor(order._adjacency(n, edges), edges, width)
+    one_more = np.array([*edges[edges[:, 1] < 3 * width], (0, 3 * width - 1)])
+    assert order._has_dense_minor(order._adjacency(3 * width, one_more), one_more, width)
+
+
 def test_other_limits():
     with pytest.raises(TooLarge, match="limit is 8,000"):
         marginals.marginals(Model("grid:28x28", beta=2))
