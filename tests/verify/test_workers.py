@@ -4,10 +4,12 @@ import json
 import os
 import subprocess
 import sys
+import threading
 import time
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from itertools import count, islice
+from multiprocessing.connection import Connection
 from pathlib import Path
 
 import pytest
@@ -171,3 +173,16 @@ def test_a_cluster_survives_losing_a_worker_and_then_the_client(words, run, tmp_
     if run is checking:
         assert len(after) == resumed["slow"].instances + 1
     assert resumed == run(jobs=2)
+
+
+def test_no_thread_outlives_the_workers_to_leak_their_semaphores(monkeypatch):
+    def close_slowly(connection, close=Connection.close):
+        if threading.current_thread().name == "QueueFeederThread":
+            time.sleep(0.1)
+        close(connection)
+
+    monkeypatch.setattr(Connection, "close", close_slowly)
+    monkeypatch.setattr("verify.running.pools._FEEDER_SECONDS", 60)
+    before = set(threading.enumerate())
+    assert list(Workers(2).map(abs, [-1, -2])) == [1, 2]
+    assert set(threading.enumerate()) <= before

@@ -24,6 +24,8 @@ _ROOM_TO_GROW = {"LOKY_MAX_MEMORY_LEAK_SIZE": "2e9"}
 PATIENCE_SECONDS = 20
 _RUNNING_PER_WORKER = 4
 _PR_SET_PDEATHSIG = 1
+_FEEDER_SECONDS = 0.5
+"""The wait has an end, since the thread may be stuck in writing to workers that were killed."""
 
 
 class WorkersLost(Exception):
@@ -53,7 +55,18 @@ def processes(jobs: int | None) -> Iterator[Pool]:
     except BrokenExecutor as error:
         raise WorkersLost(str(error).partition("\n")[0]) from None
     finally:
-        executor.shutdown(kill_workers=True)
+        _shut_down(executor)
+
+
+def _shut_down(executor: Any) -> None:
+    """loky does not wait for the thread that feeds its queue.
+
+    If Python exits while that thread is freeing the queue's semaphores, loky warns of a leak.
+    """
+    queue = executor._call_queue
+    executor.shutdown(kill_workers=True)
+    if queue._thread:
+        queue._thread.join(_FEEDER_SECONDS)
 
 
 def _follow_parent(parent: int) -> None:
