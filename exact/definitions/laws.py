@@ -161,8 +161,10 @@ def _forest_edges(graph: Graph) -> int:
 
 
 def require_tabulable(size: int, model: Model, arithmetic: Arithmetic, title: str) -> None:
-    limit = MAX_ENTRIES.get(arithmetic, MAX_ENTRIES["float"]) // (model.n + model.m)
-    require_size(size, limit, f"writing out {title} on this graph takes {{}} entries")
+    work = MAX_ENTRIES.get(arithmetic, MAX_ENTRIES["float"])
+    what = f"writing out {title} on this graph takes {{}} entries"
+    remedy = f"That is {work:,} divided by the number of vertices and edges. Use a smaller graph."
+    require_size(size, work // (model.n + model.m), what, remedy)
 
 
 def evaluate[T](
