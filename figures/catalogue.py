@@ -6,6 +6,7 @@ from functools import partial
 from importlib import import_module
 
 from exact.base.errors import InputError, Undecided
+from exact.base.progress import waiting
 lazy from figures.context import Context
 lazy from figures.plot import Picture, Plot
 lazy from figures.rendering import render
@@ -47,20 +48,25 @@ def make(name: str, context: Context | None = None) -> Plot:
 
 
 def draw_each(
-    names: Iterable[str], context: Context, format: str, jobs: int | None = None
+    names: Iterable[str], context: Context, format: str
 ) -> Iterator[tuple[str, Picture | InputError | Undecided]]:
     """Each name with its picture, or with the reason why there is none, so that no other is lost.
 
-    Several slow figures are shared among `jobs` processes, by default one a core.
+    Several slow figures are shared among the context's processes.
     """
     chosen, draw = select(names), partial(_drawn, context, format)
-    workers = Workers(jobs)
+    workers = Workers(context.jobs)
     if len(_SLOW.intersection(chosen)) < 2:
         workers = Workers(1)
     # `slack` stays in this process, since it may check the claims, with workers of its own.
     with closing(workers.map(draw, [name for name in chosen if name != "slack"])) as shared:
         for name in chosen:
-            yield name, draw(name) if name == "slack" else next(shared)
+            if name == "slack":
+                picture = draw(name)
+            else:
+                with waiting(f"Drawing {name}"):
+                    picture = next(shared)
+            yield name, picture
 
 
 def _drawn(context: Context, format: str, name: str) -> Picture | InputError | Undecided:

@@ -60,11 +60,11 @@ def draw(
     if (suffix := out.suffix[1:].lower()) in FORMATS and not out.is_dir():
         raise InputError(f"--out names a folder, not a picture; give --out DIR --format {suffix}")
     run = read_run(result) if result else None
-    context = Context(model=model, chains=chains_named(chains or ()), seed=seed, run=run)
+    context = Context(model=model, chains=chains_named(chains or ()), seed=seed, run=run, jobs=jobs)
     make_folder(out)
     drawn: list[dict[str, Any]] = []
     skipped: dict[str, Exception] = {}
-    for name, picture in draw_each(chosen, context, format, jobs):
+    for name, picture in draw_each(chosen, context, format):
         path = out / f"{name}.{format}"
         if isinstance(picture, Exception):
             skipped[name] = picture

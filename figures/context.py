@@ -17,3 +17,5 @@ class Context:
     seed: int = 0
     run: Run | None = None
     """The run whose slack is shown. Without one, the claims are checked first."""
+    jobs: int | None = None
+    """The processes that share the figures or check the claims. By default, one a core."""

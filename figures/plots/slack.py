@@ -43,7 +43,7 @@ _MARKS: dict[str, dict[str, Any]] = {
 
 
 def plot(context: Context) -> Plot:
-    run = context.run or check(model=context.model, seed=context.seed)
+    run = context.run or check(model=context.model, seed=context.seed, jobs=context.jobs)
     rows = [
         {
             "statement": row.head.id,

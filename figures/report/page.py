@@ -70,8 +70,8 @@ def report_html(
     >>> "No claim fails." in report_html(check("eq-43/derivative", jobs=1), figures=False)
     True
     """
-    context = Context(model=model, chains=chains_named(chains), seed=run.seed, run=run)
-    made = _drawn(_figures_for(context, run), context, jobs) if figures else {}
+    context = Context(model=model, chains=chains_named(chains), seed=run.seed, run=run, jobs=jobs)
+    made = _drawn(_figures_for(context, run), context) if figures else {}
     drawn = [*spelled_out(model)[1], *(f"--chain={chain}" for chain in chains), *run.definitions]
     script = (files(__package__) / "templates" / "filter.js").read_text(encoding="utf-8")
     counts = Counter(claim.verdict for claim in run.claims)
@@ -95,10 +95,10 @@ def _figures_for(context: Context, run: Run) -> list[str]:
     return ["slack", *(("chains", "distance") if context.chains else ())]
 
 
-def _drawn(chosen: list[str], context: Context, jobs: int | None) -> dict[str, Picture | Exception]:
+def _drawn(chosen: list[str], context: Context) -> dict[str, Picture | Exception]:
     made: dict[str, Picture | Exception] = {}
     with progress("Figures", len(chosen)) as advance:
-        for name, picture in draw_each(chosen, context, "svg", jobs):
+        for name, picture in draw_each(chosen, context, "svg"):
             made[name] = picture
             advance()
     return made

@@ -146,3 +146,15 @@ def test_workers_draw_the_same_files_in_the_same_order(command, short_run, tmp_p
     shared = outcome("2")
     assert shared[:3] == (2, "plots/distance.pdf\nplots/slack.pdf\n", True)
     assert shared == outcome("1")
+
+
+def test_the_check_behind_slack_keeps_to_the_jobs(command, short_run, monkeypatch):
+    asked = []
+
+    def check(*, jobs=None, **_):
+        asked.append(jobs)
+        return short_run
+
+    monkeypatch.setattr("figures.plots.slack.check", check)
+    assert command("slack", "--out", "plots", "--jobs", "1")[0] == 0
+    assert asked == [1]
