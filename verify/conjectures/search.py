@@ -11,7 +11,7 @@ from typing import Any
 
 from exact.base import scripts
 from exact.base.errors import InputError, require_size
-from exact.base.progress import progress, show_progress
+from exact.base.progress import progress, waiting
 from exact.models.families import atlas
 from exact.models.formats.graph6 import format_graph6
 from exact.models.graph import Graph
@@ -88,7 +88,7 @@ def search(
             raise stream.error
         is_complete = has_seen_all and stream.is_exhausted
         timed_out = not (is_complete or found.refuted)
-        with show_progress(False):
+        with waiting("Looking closer"):
             team.look_again(found, math.inf if found.refuted else deadline)
             smallest = found.refuted
             if smallest and graphs is not None:
@@ -111,7 +111,7 @@ def search(
     result = Search(FORMAT, claim.statement, "survived", seed, coverage)
     if isinstance(claim.check, Statement):
         result = replace(result, caveat=claim.check.caveat)
-    with show_progress(False):
+    with waiting("Confirming"):
         if not (found.refuted and smallest):
             return conclusions.unrefuted(result, inspector, found)
         result = replace(result, first_found=found.refuted.graph6)
