@@ -1,7 +1,6 @@
 """How loops are compiled, and their machine code kept between runs. Importing this loads numba."""
 
 import os
-import pickle
 import zlib
 from collections.abc import Callable
 from contextlib import suppress
@@ -19,7 +18,8 @@ from exact.base.fingerprint import Fingerprint
 type Compiler = Callable[[Callable[..., Any]], Any]
 
 _ROOT = Path(__file__).parents[1]
-_UNUSABLE = (OSError, EOFError, pickle.UnpicklingError)
+_UNUSABLE = Exception
+"""A damaged pickle can raise any error at all."""
 
 
 def cached(**options: Any) -> Compiler:
@@ -56,7 +56,7 @@ class _KernelCache(FunctionCache):  # type: ignore[misc]
     def load_overload(self, sig: Any, target_context: Any) -> Any:
         """Machine code needs only numba's runtime. Its compiler takes 0.2 s longer to load."""
         rtsys.initialize(target_context)
-        with suppress(*_UNUSABLE):
+        with suppress(_UNUSABLE):
             return self._load_overload(sig, target_context)
         return None
 

@@ -47,6 +47,15 @@ def test_a_new_process_runs_cached_code_without_loading_the_compiler(tmp_path):
     assert printed == [f"(array([0., 0.]), [2]) {loaded}\n" for loaded in (True, False)]
 
 
+@pytest.mark.parametrize("suffix", ["nbi", "nbc"])
+def test_a_cache_file_that_holds_other_bytes_is_replaced(kernel, tmp_path, suffix):
+    kernel(1)(0)
+    (file,) = tmp_path.rglob(f"*.{suffix}")
+    file.write_bytes(b"garbage\n")
+    assert [kernel(1)(0), kernel(1)(0), (last := kernel(1))(0)] == [1, 1, 1]
+    assert last.stats.cache_hits
+
+
 def test_a_cache_that_is_damaged_or_full_costs_only_time(kernel, tmp_path, monkeypatch):
     def full(*_):
         raise OSError(errno.ENOSPC, "No space left on device")
