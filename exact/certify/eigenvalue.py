@@ -69,7 +69,8 @@ def _slack_below(matrix: Floats, shift: float) -> float | None:
 def _estimates(matrix: Floats | Deflated) -> Iterator[Floats]:
     """Candidates for the lowest eigenvector, the cheaper first."""
     if isinstance(matrix, Deflated):
-        yield from _by_lanczos(matrix.__matmul__, len(matrix), restarts=200)
+        # More restarts would cost a small chain more than the dense solver does.
+        yield from _by_lanczos(matrix.__matmul__, len(matrix), restarts=20 + len(matrix) // 40)
         matrix = matrix.dense()
     elif len(matrix) > MAX_DENSE_ESTIMATE:
         product = partial(scipy.linalg.blas.dsymv, 1.0, matrix.T)
