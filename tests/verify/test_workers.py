@@ -186,3 +186,16 @@ def test_no_thread_outlives_the_workers_to_leak_their_semaphores(monkeypatch):
     before = set(threading.enumerate())
     assert list(Workers(2).map(abs, [-1, -2])) == [1, 2]
     assert set(threading.enumerate()) <= before
+
+
+def test_a_worker_that_has_grown_is_replaced_quietly(monkeypatch, recwarn):
+    def grow(task):
+        vars(sys).setdefault("ballast", []).append(b"x" * 10**7)
+        time.sleep(0.3)
+        return task, os.getpid()
+
+    monkeypatch.setattr("verify.running.pools._ROOM_TO_GROW", {"LOKY_MAX_MEMORY_LEAK_SIZE": "1e6"})
+    tasks, workers = zip(*Workers(2).map(grow, range(16)), strict=True)
+    assert tasks == tuple(range(16))
+    assert len(set(workers)) > 2
+    assert not [each for each in recwarn if "restarted" in str(each.message)]

@@ -6,6 +6,7 @@ import signal
 import sys
 import threading
 import time
+import warnings
 from collections.abc import Callable, Iterator
 from concurrent.futures import BrokenExecutor, CancelledError, Future
 from contextlib import contextmanager
@@ -44,6 +45,8 @@ class Pool:
 @contextmanager
 def processes(jobs: int | None) -> Iterator[Pool]:
     count = jobs or loky.cpu_count()
+    # A restart loses no task, and gives back the memory that a deep run's largest matrices took.
+    warnings.filterwarnings("ignore", "A worker was restarted", UserWarning)
     executor = loky.ProcessPoolExecutor(
         count,
         initializer=_follow_parent,
