@@ -12,6 +12,7 @@ lazy from rich.markup import escape
 lazy from rich.progress import Progress
 
 QUIET_SECONDS = 1.0
+LONGEST_INTERVAL = 300
 
 _showing: ContextVar[bool] = ContextVar("showing", default=False)
 
@@ -60,7 +61,7 @@ def waiting(title: str) -> Iterator[None]:
 
 
 class _Display:
-    """A bar on a terminal; elsewhere a plain line at intervals that double."""
+    """A bar on a terminal; elsewhere a plain line at intervals that double, up to five minutes."""
 
     def __init__(self, title: str, total: float | None, shown: bool) -> None:
         self._title, self._total, self._done = title, total, 0.0
@@ -73,7 +74,7 @@ class _Display:
         if self._bar:
             self._bar.update(self._bar.task_ids[0], completed=self._done)
         elif (elapsed := time.monotonic() - self._started) >= self._due:
-            self._due = 2 * elapsed
+            self._due = elapsed + min(elapsed, LONGEST_INTERVAL)
             with suppress(OSError):  # A log on a full disk must not end the job.
                 self._show(elapsed)
 
