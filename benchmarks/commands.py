@@ -160,12 +160,14 @@ class Bench:
         return self._rows[command]
 
     def _until_warm(self, command: Command, size: str) -> tuple[Timing | None, Timing]:
-        """The run that compiled something, if the first did, and a run that had no need to."""
-        compiled = set(self._cache.rglob("*.nbc"))
-        first = self._run(command, size)
-        if set(self._cache.rglob("*.nbc")) == compiled:
-            return None, first
-        return first, self._run(command, size)
+        """The first run, if it compiled something, and a run that had no need to."""
+        compiling: list[Timing] = []
+        while True:
+            compiled = set(self._cache.rglob("*.nbc"))
+            timing = self._run(command, size)
+            if set(self._cache.rglob("*.nbc")) == compiled:
+                return next(iter(compiling), None), timing
+            compiling.append(timing)
 
     def _run(self, command: Command, size: str) -> Timing:
         words, output = command.words(size)

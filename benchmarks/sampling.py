@@ -153,7 +153,7 @@ ROWS = [
         speedup=1,
     ),
     Row(
-        "Perfect sample, the same, as a whole command",
+        "Perfect sample, critical 1000x1000 torus, lambda 0.9, as a whole command",
         whole_command,
         check=locally_right(MILLION),
         megabytes=1000,
