@@ -95,6 +95,7 @@ def contractive(x: Pair, factor: fmpq = fmpq(1)) -> Comparisons:
     assumes=[CONTRACTING],
     origin="reconstructed",
     decoys=[Decoy("0.999 c for c", on("path:2", beta="1/2"), factor=NEARLY)],
+    pins=[Pin(UNEVEN_FIELDS.mu, "14662639/16313115", "203/225")],
 )
 def contraction_rate(x: ModelCase, factor: fmpq = fmpq(1)) -> Comparisons:
     """A step mends the one disagreement or, with chance 1 - 1/n, adds at most one."""
