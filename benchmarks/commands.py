@@ -20,7 +20,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from benchmarks.table import duration, line, with_table
+from benchmarks.table import duration, head, line, with_table
 
 MEMORY_CAP = 4 * 10**9
 PARAMETERS = "--beta 2.4 --lambda 0.9"
@@ -213,7 +213,7 @@ def main() -> None:
     chosen = [command for command in COMMANDS if options.only in command.title]
     if not chosen:
         parser.error(f"no command contains {options.only!r}")
-    lines = [line(*COLUMNS), line(*["---"] * len(COLUMNS))]
+    lines = [head(COLUMNS)]
     print(*lines, sep="\n")
     with tempfile.TemporaryDirectory() as folder:
         bench = Bench(Path(folder))
