@@ -295,7 +295,7 @@ def test_the_exact_gap_is_the_gap(model, name):
         assert gap == 1 or fmpq_mat(matrix.tolist()).charpoly()(1 - gap) == 0
 
 
-@pytest.mark.parametrize("lam", ["1/2", [3, 2, 9, "5/4"], ["1/2", 1, "1/3", "1/9"]])
+@pytest.mark.parametrize("lam", [1, "1/2", [3, 2, 9, "5/4"], ["1/2", 1, "1/3", "1/9"]])
 @pytest.mark.parametrize("beta", [1, [1, 1, 7, 1], [2, 1, 4, "1e6"], "1.000001"])
 def test_the_grand_model_has_its_gap_as_defined(beta, lam):
     model = Model("cycle:4", beta=beta, lam=lam)
